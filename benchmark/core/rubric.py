@@ -1,0 +1,168 @@
+"""Rubrics. One serves the judge and the people alike."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Mapping
+from functools import cache
+from typing import Annotated, Any, Literal, Self
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from benchmark.core.errors import UserError, first_problem
+from benchmark.core.resources import DATA_DIR
+
+Score = int | str
+MAX_LEVELS = 11
+_RESERVED_KEYS = {"composite", "notes"}
+
+
+class _Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+
+
+class Level(_Frozen):
+    """A whole number on an ordinal scale, or a label on a nominal one."""
+
+    value: Score
+    label: str = ""
+
+
+class Question(_Frozen):
+    """Something that gets a score. `anchors` describes levels, by their value as text."""
+
+    key: Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]*$", max_length=60)]
+    title: str = ""
+    question: Annotated[str, Field(min_length=1)]
+    anchors: dict[str, str] = {}
+
+    @field_validator("anchors", mode="before")
+    @classmethod
+    def _levels_as_text(cls, anchors: Any) -> Any:
+        if isinstance(anchors, Mapping):
+            return {_as_text(level): text for level, text in anchors.items()}
+        return anchors
+
+    @property
+    def heading(self) -> str:
+        return self.title or self.key.replace("_", " ").capitalize()
+
+
+class Dimension(Question):
+    ability: str = ""
+    criteria: tuple[Question, ...] = ()
+
+    @property
+    def finest(self) -> tuple[Question, ...]:
+        """Its criteria, or the dimension itself where it has none."""
+        return self.criteria or (self,)
+
+
+class Rubric(_Frozen):
+    """`model_dump(mode="json")` is the stored form, and `Rubric.model_validate` reads it back."""
+
+    title: str = ""
+    guidance: str = ""
+    kind: Literal["ordinal", "nominal"]
+    levels: tuple[Level, ...]
+    dimensions: Annotated[tuple[Dimension, ...], Field(min_length=1)]
+
+    @model_validator(mode="after")
+    def _check_keys_and_anchors(self) -> Self:
+        questions = [*self.dimensions, *(c for d in self.dimensions for c in d.criteria)]
+        for key, count in Counter(question.key for question in questions).items():
+            if count > 1:
+                raise ValueError(f"the key '{key}' is used twice")
+            if key in _RESERVED_KEYS:
+                raise ValueError(f"the key '{key}' is reserved; choose another")
+        for question in questions:
+            for level in sorted(question.anchors.keys() - {str(value) for value in self.values}):
+                raise ValueError(f"'{question.key}' has an anchor for {level}, not on the scale")
+        if self.kind == "nominal" and len(questions) > len(self.dimensions):
+            raise ValueError("labels cannot be averaged, so a nominal rubric takes no 'criteria'")
+        return self
+
+    @property
+    def values(self) -> tuple[Score, ...]:
+        return tuple(level.value for level in self.levels)
+
+    @property
+    def criteria(self) -> tuple[Question, ...]:
+        """The finest questions: what a judge scores."""
+        return tuple(question for dimension in self.dimensions for question in dimension.finest)
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
+
+    def dimension_means(self, scores: Mapping[str, float]) -> dict[str, float]:
+        """The mean of each dimension's criteria, on the rubric's own scale.
+
+        A dimension that lacks one of its criteria is left out.
+        """
+        return {
+            dimension.key: sum(scores[q.key] for q in dimension.finest) / len(dimension.finest)
+            for dimension in self.dimensions
+            if all(question.key in scores for question in dimension.finest)
+        }
+
+
+def parse_rubric(data: Any) -> Rubric:
+    """Read a rubric as people write it.
+
+    `scale` is a range ("1-5"), numbers with names ({0: Absent, 1: Vague}), or, for a nominal
+    rubric, a list of labels.
+    """
+    if not isinstance(data, Mapping):
+        raise UserError("A rubric needs the keys 'scale' and 'dimensions'.")
+    if "scale" not in data:
+        raise UserError("In the rubric, the key 'scale' is missing.")
+    levels = _read_scale(data["scale"])
+    kind = "nominal" if isinstance(levels[0].value, str) else "ordinal"
+    rest = {key: value for key, value in data.items() if key != "scale"}
+    try:
+        return Rubric.model_validate({"kind": kind, "levels": levels, **rest})
+    except ValidationError as error:
+        raise UserError(f"In the rubric, {first_problem(error)}.") from error
+
+
+@cache
+def medley_rubric() -> Rubric:
+    """The benchmark's ten dimensions of three criteria."""
+    text = (DATA_DIR / "rubrics" / "medley.yaml").read_text(encoding="utf-8")
+    return parse_rubric(yaml.safe_load(text))
+
+
+def _read_scale(scale: Any) -> list[Level]:
+    levels = _levels(scale)
+    values = [level.value for level in levels]
+    if not 2 <= len(values) <= MAX_LEVELS or len(set(values)) < len(values):
+        raise UserError(
+            f"The rubric's 'scale' needs 2 to {MAX_LEVELS} different levels: a range such as 1-5, "
+            "or a list of labels."
+        )
+    numbers = [value for value in values if isinstance(value, int)]
+    if numbers and numbers != list(range(numbers[0], numbers[0] + len(numbers))):
+        raise UserError("The rubric's 'scale' must count upwards in steps of one.")
+    return levels
+
+
+def _levels(scale: Any) -> list[Level]:
+    if isinstance(scale, str) and (ends := re.fullmatch(r"(-?\d+) *[-\u2013] *(-?\d+)", scale)):
+        values = range(int(ends[1]), int(ends[2]) + 1)
+        return [Level(value=value) for value in values[: MAX_LEVELS + 1]]
+    if isinstance(scale, Mapping) and all(type(value) is int for value in scale):
+        return [Level(value=value, label=_as_text(scale[value])) for value in sorted(scale)]
+    if isinstance(scale, list) and all(type(value) is int for value in scale):
+        return [Level(value=value) for value in scale]
+    if isinstance(scale, list):
+        return [Level(value=_as_text(label)) for label in scale]
+    return []
+
+
+def _as_text(value: Any) -> str:
+    # YAML reads a bare yes or no as a boolean.
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return str(value)
