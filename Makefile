@@ -1,0 +1,42 @@
+# `make VENV=/path/to/venv ...` uses that environment as it is, and installs nothing.
+PYTHON ?= python3
+ifeq ($(origin VENV), undefined)
+VENV := .venv
+RUNTIME := $(VENV)/.runtime
+TOOLS := $(VENV)/.tools
+endif
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+.PHONY: demo test lint bench
+
+demo: $(RUNTIME)
+	$(BIN)/python manage.py start --demo $(ARGS)
+
+test: $(TOOLS)
+	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
+
+lint: $(TOOLS)
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(TOOLS)
+	@missed=0; for file in tests/perf/bench_*.py; do \
+		echo "== $$file"; $(BIN)/python -m tests.perf.$$(basename $$file .py) || missed=1; \
+	done; exit $$missed
+
+.venv/bin/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.runtime: pyproject.toml constraints.txt | .venv/bin/python
+	@echo "Installing into .venv; the first time takes a minute or two."
+	$(INSTALL) -e .
+	@touch $@
+
+.venv/.tools: pyproject.toml constraints.txt | .venv/bin/python
+	@echo "Installing into .venv; the first time takes a minute or two."
+	$(INSTALL) -e '.[dev]'
+	@touch $@ .venv/.runtime

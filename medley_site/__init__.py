@@ -1,0 +1,1 @@
+"""The site that joins the apps: settings, accounts, serving and backups."""
