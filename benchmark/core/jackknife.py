@@ -149,7 +149,7 @@ def standard_error(replicates: Floats) -> float:
 @cache
 def t_quantile(level: float, degrees: int) -> float:
     """The multiplier of a two-sided t interval."""
-    from scipy.special import stdtrit  # noqa: PLC0415 - slow to import, and most pages need none
+    from scipy.special import stdtrit  # slow to import, and most pages need none
 
     return float(stdtrit(degrees, 0.5 + level / 2))
 

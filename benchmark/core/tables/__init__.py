@@ -1,0 +1,17 @@
+"""Reading tables as people save them: CSV, TSV, xlsx, JSON Lines or a JSON list."""
+
+from benchmark.core.tables.cells import is_missing, parse_number
+from benchmark.core.tables.header import column_key
+from benchmark.core.tables.reader import MAX_BYTES, Row, Source, Table, check_size, read_table
+
+__all__ = [
+    "MAX_BYTES",
+    "Row",
+    "Source",
+    "Table",
+    "check_size",
+    "column_key",
+    "is_missing",
+    "parse_number",
+    "read_table",
+]

@@ -1,0 +1,176 @@
+"""One way to open a table, whatever its format."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import IO
+
+from benchmark.core.errors import UserError
+from benchmark.core.tables import sources
+from benchmark.core.tables.cells import clean
+from benchmark.core.tables.header import (
+    NumberedRow,
+    Spellings,
+    column_key,
+    find_header,
+    match_columns,
+)
+from benchmark.core.text import detect_encoding
+
+Source = str | Path | bytes
+
+MAX_BYTES = 200_000_000
+MAX_ROWS = 5_000_000
+_JSON_START = re.compile(r"\s*(?:```\w*\s*)?(?:\{\s*[\"}]|\[\s*[{\]])")
+
+
+@dataclass(frozen=True)
+class Row:
+    """`row["item"]` is the cell's text: empty if the cell is, or if there is no such column."""
+
+    file: str
+    number: int
+    cells: dict[str, str]
+
+    def __getitem__(self, column: str) -> str:
+        return self.cells.get(column, "")
+
+    def error(self, problem: str) -> UserError:
+        return UserError(f"{self.file}, row {self.number}: {problem}")
+
+
+@dataclass(frozen=True)
+class Table:
+    """An open table, to be iterated once. Rows are numbered as a spreadsheet shows them."""
+
+    name: str
+    columns: list[str]
+    headers: list[str]
+    rows: Iterator[NumberedRow]
+
+    def __iter__(self) -> Iterator[Row]:
+        for number, cells in self.rows:
+            yield Row(self.name, number, dict(zip(self.columns, cells, strict=True)))
+
+    def require(self, columns: Iterable[str]) -> None:
+        if missing := [column for column in columns if column not in self.columns]:
+            found = ", ".join(repr(header[:40]) for header in self.headers[:12] if header)
+            wanted = " or ".join(map(repr, missing))
+            raise UserError(f"{self.name} has no {wanted} column. Its columns are {found}.")
+
+
+def read_table(
+    source: Source,
+    *,
+    name: str | None = None,
+    columns: Spellings | None = None,
+    required: Sequence[str] = (),
+    flatten: sources.Flatten | None = None,
+) -> Table:
+    """Open a path, or the bytes of a file called `name`. The format is told from the content.
+
+    `columns` maps each column that the caller knows to its other spellings; the rest are named
+    by `column_key`. `flatten` turns one JSON object into the rows that it stands for.
+    """
+    name = name or ("The file" if isinstance(source, bytes) else Path(source).name)
+    known = {**dict.fromkeys(required, ()), **(columns or {})}
+    rows = _rows(source, name, known, flatten)
+    top = sources.first_rows(rows)
+    if not top:
+        raise UserError(f"{name} is empty.")
+    start = 0 if top[0][0] == 0 else find_header(top, known)
+    headers = [clean(cell) for cell in top[start][1]]
+    body = _body(chain(top[start + 1 :], rows), headers, name)
+    table = Table(name, _name_columns(headers, known, name), headers, body)
+    table.require(required)
+    return table
+
+
+def check_size(size: int, name: str) -> None:
+    if size > MAX_BYTES:
+        raise UserError(f"{name} is larger than the limit of {MAX_BYTES // 10**6} MB.")
+
+
+def _rows(
+    source: Source, name: str, known: Spellings, flatten: sources.Flatten | None
+) -> Iterator[NumberedRow]:
+    with _opened(source, name) as file:
+        check_size(file.seek(0, io.SEEK_END), name)
+        file.seek(0)
+        signature = file.read(4)
+        if signature == b"PK\x03\x04":
+            yield from sources.workbook_rows(file, name, known)
+            return
+        if signature == b"\xd0\xcf\x11\xe0":
+            raise UserError(f"{name} is an old or locked Excel file. Save it as xlsx or CSV.")
+        _check_lines(file, name)
+        with io.TextIOWrapper(file, detect_encoding(file, name=name), newline="") as text:
+            is_json = _JSON_START.match(text.read(4096))
+            text.seek(0)
+            if is_json or name.lower().endswith((".json", ".jsonl", ".ndjson")):
+                yield from sources.json_rows(text, name, flatten)
+            else:
+                yield from sources.delimited_rows(text, name, known)
+
+
+@contextmanager
+def _opened(source: Source, name: str) -> Iterator[IO[bytes]]:
+    try:
+        with io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file:
+            yield file if file.seekable() else io.BytesIO(file.read(MAX_BYTES + 1))
+    except OSError as error:
+        raise UserError(f"Cannot read {name}: {error.strerror}.") from None
+
+
+def _check_lines(file: IO[bytes], name: str) -> None:
+    """Refuse too many rows before parsing any. Line ends within quotes do not count."""
+    file.seek(0)
+    lines = quotes = 0
+    while chunk := file.read(1 << 20):
+        parts = chunk.split(b'"')
+        lines += b"".join(parts[quotes % 2 :: 2]).count(b"\n")
+        quotes += len(parts) - 1
+    if lines > MAX_ROWS + 1:
+        raise _too_many_rows(name)
+
+
+def _too_many_rows(name: str) -> UserError:
+    return UserError(f"{name} has more than the limit of {MAX_ROWS:,} rows.")
+
+
+def _name_columns(headers: list[str], known: Spellings, name: str) -> list[str]:
+    matched = match_columns(headers, known)
+    columns = [
+        matched.get(index) or column_key(header) or f"column_{index + 1}"
+        for index, header in enumerate(headers)
+    ]
+    seen = set()
+    for column, header in zip(columns, headers, strict=True):
+        if column in seen:
+            raise UserError(f"{name} has two columns called {header!r}. Rename or remove one.")
+        seen.add(column)
+    return columns
+
+
+def _body(rows: Iterable[NumberedRow], headers: list[str], name: str) -> Iterator[NumberedRow]:
+    width, count = len(headers), 0
+    for number, raw in rows:
+        cells = [clean(cell) for cell in raw]
+        if len(cells) != width:
+            if any(cells[width:]):
+                raise UserError(
+                    f"{name}, row {number}: there are {len(cells)} cells under {width} column "
+                    "names. A cell that holds the separator needs quotes around it."
+                )
+            cells = (cells + [""] * width)[:width]
+        if any(cells) and cells != headers:  # files joined end to end repeat their header
+            count += 1
+            if count > MAX_ROWS:
+                raise _too_many_rows(name)
+            yield number, cells
+    if not count:
+        raise UserError(f"{name} has column names but no rows.")
