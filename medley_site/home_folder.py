@@ -38,3 +38,11 @@ def last_address(home: Path) -> str:
 
 def remember_address(home: Path, address: str) -> None:
     (home / "address").write_text(address)
+
+
+def replace_secret_key(home: Path, key: str) -> None:
+    with tempfile.NamedTemporaryFile("w", dir=home, delete=False) as draft:
+        draft.write(key)
+        draft.flush()
+        os.fsync(draft.fileno())
+    Path(draft.name).replace(home / "secret_key")

@@ -1,10 +1,12 @@
 """Settings. All that differs between installations comes from the environment."""
 
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import environ
+from django.core.exceptions import ImproperlyConfigured
 
 from medley_site import home_folder
 
@@ -36,6 +38,8 @@ INSTALLED_APPS = [
     "rest_framework.authtoken",
 ]
 MIDDLEWARE = [
+    "medley_site.middleware.client_address",
+    "medley_site.middleware.request_log",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -75,9 +79,12 @@ WHITENOISE_USE_FINDERS = True
 
 # Database
 
+_database_url: str = env.str("DATABASE_URL", "")
+if _database_url and not _database_url.startswith(("postgres://", "postgresql://", "sqlite://")):
+    raise ImproperlyConfigured("DATABASE_URL must look like postgres://user:password@host/name")
 _database: dict[str, Any] = (
-    env.db_url("DATABASE_URL")
-    if env.str("DATABASE_URL", "")
+    env.db_url_config(_database_url)
+    if _database_url
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": str(MEDLEY_HOME / "medley.sqlite3")}
 )
 if _database["ENGINE"].endswith("sqlite3"):
@@ -115,13 +122,17 @@ DEFAULT_FROM_EMAIL: str = env.str("MEDLEY_FROM_EMAIL", "Medley Review <medley@lo
 _address = urlsplit(MEDLEY_URL)
 ALLOWED_HOSTS = [_address.hostname or "localhost", "localhost", "127.0.0.1", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [f"{_address.scheme}://{_address.netloc}"]
-if _address.scheme == "https":
+if _address.scheme not in {"http", "https"} or not _address.hostname or _address.path:
+    raise ImproperlyConfigured("MEDLEY_URL must look like https://review.example.org")
+MEDLEY_BEHIND_PROXY = _address.scheme == "https"  # we never speak TLS ourselves
+if MEDLEY_BEHIND_PROXY:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 SECURE_REFERRER_POLICY = "same-origin"  # a personal link must not reach another site
+CSRF_FAILURE_VIEW = "medley_site.views.errors.csrf_failure"
 SESSION_COOKIE_AGE = 60 * 24 * 3600  # a study can take weeks
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
@@ -149,6 +160,12 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]  # so that no stranger can lock a user out
+AXES_LOCKOUT_TEMPLATE = "site/locked_out.html"
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 
 # API
 
@@ -175,7 +192,17 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "formatters": {"private": {"()": "medley_site.logs.PrivateFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "private"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        **{
+            name: {"level": env.str("MEDLEY_LOG_LEVEL", "WARNING").upper()}
+            for name in ("medley_site", "ratings", "benchmark")
+        },
+        "django": {"handlers": [], "level": "ERROR"},
+        "django.request": {"level": "ERROR"},
+        "axes": {"level": "ERROR"},  # its warnings describe the visitor's browser
+        "waitress.queue": {"level": "ERROR"},  # a short queue is normal
+    },
 }

@@ -1,13 +1,29 @@
-from django.contrib.auth import views as auth_views
+from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from medley_site import views
+from medley_site.views import account, errors, home, researchers, signing_in, status
 
 urlpatterns = [
-    path("", views.home, name="home"),
-    path("healthz", views.healthz, name="healthz"),
-    path("login/", auth_views.LoginView.as_view(template_name="site/login.html"), name="login"),
-    path("logout/", auth_views.LogoutView.as_view(), name="logout"),
+    path("", home.home, name="home"),
+    path("healthz", status.healthz, name="healthz"),
+    path("login/", signing_in.sign_in, name="login"),
+    path("logout/", LogoutView.as_view(), name="logout"),
+    path("forgot-password/", signing_in.forgot_password, name="forgot-password"),
+    path("sign-in/<int:user_id>/<token>/", signing_in.sign_in_by_link, name="sign-in"),
+    path(
+        "set-password/<int:user_id>/<token>/", signing_in.set_password_by_link, name="set-password"
+    ),
+    path("account/", account.account, name="account"),
+    path("account/password/", account.change_password, name="change-password"),
+    path("account/api-token/", account.api_token, name="api-token"),
+    path("researchers/", researchers.researchers, name="researchers"),
+    path("researchers/<int:user_id>/link/", researchers.new_link, name="researcher-link"),
+    path("researchers/<int:user_id>/active/", researchers.set_active, name="researcher-active"),
     path("", include("benchmark.urls")),
     path("", include("ratings.urls")),
 ]
+
+handler400 = errors.bad_request
+handler403 = errors.forbidden
+handler404 = errors.not_found
+handler500 = errors.server_error

@@ -23,10 +23,9 @@ hypothesis_settings.load_profile("seeded")
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
-    """In CI a skip is a failure. Reference files are not in the repository, so they are exempt."""
+    """In CI a skipped test is a failure."""
     report = yield
-    lacks_reference = report.skipped and "no reference files" in str(report.longrepr)
-    if report.skipped and os.environ.get("CI") and not lacks_reference:
+    if report.skipped and os.environ.get("CI"):
         report.outcome = "failed"
         report.longrepr = f"Skipped in CI: {report.longrepr}"
     return report

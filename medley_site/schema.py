@@ -1,0 +1,54 @@
+"""Versions of the database's layout. A version is a set of applied migrations."""
+
+from collections.abc import Collection
+
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
+from django.db.models import Model
+
+from benchmark.core.errors import UserError
+
+Migration = tuple[str, str]
+
+# Remade by `migrate`, or of no use on another machine.
+_NOT_DATA = {"axes", "contenttypes", "medley_site.backup", "auth.permission"}
+_NOT_DATA |= {"auth.group_permissions", "auth.user_user_permissions"}
+
+
+def applied() -> set[Migration]:
+    version = set(MigrationRecorder(connection).applied_migrations())
+    if version - known():
+        raise UserError("A newer Medley Review has used this database. Upgrade to open it.")
+    return version
+
+
+def known() -> set[Migration]:
+    return set(MigrationLoader(None).graph.nodes)
+
+
+def data_models(version: Collection[Migration]) -> list[type[Model]]:
+    """Every table that holds users' data, with the columns that it had in `version`."""
+    apps = MigrationLoader(None).project_state(sorted(version)).apps  # type: ignore[arg-type]
+    return [
+        model
+        for model in apps.get_models(include_auto_created=True)
+        if not model._meta.proxy and not {model._meta.app_label, label(model)} & _NOT_DATA
+    ]
+
+
+def label(model: type[Model]) -> str:
+    return model._meta.label_lower
+
+
+def move_to(version: Collection[Migration]) -> None:
+    """Migrate forwards or backwards until exactly `version` is applied."""
+    while surplus := applied() - set(version):
+        executor = MigrationExecutor(connection)
+        graph = executor.loader.graph
+        undo = graph.backwards_plan(min(surplus))
+        plan = [(graph.nodes[key], True) for key in undo if key in surplus]
+        executor.migrate([], plan=plan)
+    executor = MigrationExecutor(connection)
+    executor.migrate(sorted(set(version) - applied()))

@@ -1,0 +1,46 @@
+"""A researcher's own account."""
+
+from django.contrib import messages
+from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from medley_site import accounts
+from medley_site.forms import OwnEmailForm
+from medley_site.views.access import researcher
+
+
+def account(request: HttpRequest) -> HttpResponse:
+    user = researcher(request)
+    form = OwnEmailForm(request.POST or None, initial={"email": user.email})
+    if form.is_valid():
+        user.email = form.cleaned_data["email"]
+        user.save(update_fields=["email"])
+        messages.success(request, "Your address is saved.")
+        return redirect("account")
+    return render(request, "site/account.html", {"form": form})
+
+
+def change_password(request: HttpRequest) -> HttpResponse:
+    user = researcher(request)
+    form_class = PasswordChangeForm if user.has_usable_password() else SetPasswordForm
+    form = form_class(user, request.POST or None)
+    if form.is_valid():
+        update_session_auth_hash(request, form.save())
+        messages.success(request, f"Your password is saved. You sign in as {user.username}.")
+        return redirect("account")
+    return render(request, "site/password.html", {"form": form, "account": user})
+
+
+@require_POST
+@never_cache
+def api_token(request: HttpRequest) -> HttpResponse:
+    user = researcher(request)
+    if "revoke" in request.POST:
+        accounts.revoke_api_token(user=user)
+        messages.success(request, "Your API token no longer works.")
+        return redirect("account")
+    return render(request, "site/api_token.html", {"token": accounts.replace_api_token(user=user)})

@@ -1,0 +1,54 @@
+"""Administrators' pages for other people's accounts."""
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from benchmark.core.errors import UserError
+from medley_site import accounts
+from medley_site.forms import InviteForm
+from medley_site.views.access import administrator
+
+
+@never_cache
+def researchers(request: HttpRequest) -> HttpResponse:
+    administrator(request)
+    form = InviteForm(request.POST or None)
+    if form.is_valid():
+        try:
+            return _hand_over_link(request, accounts.invite_researcher(**form.cleaned_data))
+        except UserError as error:
+            form.add_error("username", str(error))
+    page = Paginator(User.objects.order_by("username"), 50).get_page(request.GET.get("page"))
+    return render(request, "site/researchers.html", {"form": form, "page": page})
+
+
+@require_POST
+@never_cache
+def new_link(request: HttpRequest, user_id: int) -> HttpResponse:
+    administrator(request)
+    return _hand_over_link(request, get_object_or_404(User, pk=user_id, is_active=True))
+
+
+@require_POST
+def set_active(request: HttpRequest, user_id: int) -> HttpResponse:
+    actor = administrator(request)
+    user = get_object_or_404(User, pk=user_id)
+    try:
+        accounts.set_active(user=user, active=request.POST.get("active") == "yes", by=actor)
+    except UserError as error:
+        messages.error(request, str(error))
+    return redirect("researchers")
+
+
+def _hand_over_link(request: HttpRequest, user: User) -> HttpResponse:
+    context = {
+        "account": user,
+        "password_link": accounts.password_link(user=user),
+        "mailed": accounts.mail_password_link(user=user),
+    }
+    return render(request, "site/researcher_link.html", context)

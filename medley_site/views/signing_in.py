@@ -1,0 +1,59 @@
+"""Ways in: a password, or a link that works once. Opening a link does not use it up."""
+
+from axes.utils import reset as lift_lockout
+from django.conf import settings
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import SetPasswordForm
+from django.contrib.auth.models import User
+from django.contrib.auth.views import LoginView
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+
+from medley_site import accounts
+from medley_site.forms import EmailForm, SignInForm
+
+sign_in = LoginView.as_view(template_name="site/login.html", authentication_form=SignInForm)
+
+
+def _enter(request: HttpRequest, user: User) -> HttpResponse:
+    lift_lockout(username=user.username)
+    login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+    return redirect("home")
+
+
+def _spent(request: HttpRequest) -> HttpResponse:
+    return render(request, "site/link_spent.html", status=410)
+
+
+@login_not_required
+@never_cache
+def sign_in_by_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
+    user = accounts.user_of_link(route="sign-in", user_id=user_id, token=token)
+    if user is None:
+        return redirect("home") if request.user.is_authenticated else _spent(request)
+    if request.method == "POST":
+        return _enter(request, user)
+    return render(request, "site/sign_in_link.html", {"account": user})
+
+
+@login_not_required
+@never_cache
+def set_password_by_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
+    user = accounts.user_of_link(route="set-password", user_id=user_id, token=token)
+    if user is None:
+        return _spent(request)
+    form = SetPasswordForm(user, request.POST or None)
+    if form.is_valid():
+        return _enter(request, form.save())
+    return render(request, "site/password.html", {"form": form, "account": user})
+
+
+@login_not_required
+def forgot_password(request: HttpRequest) -> HttpResponse:
+    form = EmailForm(request.POST or None)
+    if form.is_valid():
+        accounts.request_password_reset(email=form.cleaned_data["email"])
+    context = {"form": form, "sends_mail": settings.MEDLEY_SENDS_MAIL, "asked": form.is_valid()}
+    return render(request, "site/forgot_password.html", context)
