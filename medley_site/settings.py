@@ -1,6 +1,7 @@
 """Settings. All that differs between installations comes from the environment."""
 
 from datetime import timedelta
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -102,6 +103,8 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CELERY_BROKER_URL: str = env.str("CELERY_BROKER_URL", "") or "memory://"
 MEDLEY_EMBEDDED_WORKER = CELERY_BROKER_URL == "memory://"
+if CELERY_BROKER_URL.startswith("redis") and not find_spec("redis"):
+    raise ImproperlyConfigured("Redis needs the `hosting` extra: pip install '.[hosting]'")
 CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.05} if MEDLEY_EMBEDDED_WORKER else {}
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None

@@ -1,0 +1,46 @@
+import signal
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from waitress import create_server
+
+from benchmark.management.base import MedleyCommand
+from medley_site import accounts, serving
+
+THREADS = 6
+
+
+class Command(MedleyCommand):
+    help = "Serve the site and work the queue, in one process."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--demo", action="store_true", help="add scripted runs and two example studies"
+        )
+        serving.add_address_arguments(parser)
+
+    def handle(self, *args: Any, demo: bool, host: str, port: int, **options: Any) -> None:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with serving.listen(host, port) as listener:
+            if demo:
+                self._add_demo()
+            server = create_server(
+                get_wsgi_application(),
+                sockets=[listener],
+                threads=THREADS,
+                connection_limit=900,  # each rater's browser keeps several open
+                asyncore_use_poll=True,
+                clear_untrusted_proxy_headers=not settings.MEDLEY_BEHIND_PROXY,
+            )
+            self.stdout.write(serving.greeting(host))
+            self.stdout.flush()
+            server.run()
+
+    def _add_demo(self) -> None:
+        from ratings.demo import ensure_demo
+
+        for line in ensure_demo(owner=accounts.first_administrator()):
+            self.stdout.write(line)
+        self.stdout.write("")
