@@ -1,0 +1,16 @@
+"""The record of who changed what in a study."""
+
+from django.contrib.auth.models import AnonymousUser, User
+
+from ratings.models import AuditEntry, Rater, Study
+
+Actor = User | AnonymousUser | Rater | None
+
+
+def record(study: Study, by: Actor, action: str) -> None:
+    """`action` names raters by pseudonym only. With no actor, it was a command."""
+    AuditEntry.objects.create(study=study, actor=actor_name(by), action=action)
+
+
+def actor_name(by: Actor) -> str:
+    return "command line" if by is None else str(by)

@@ -1,0 +1,151 @@
+"""Drawing a study's pairs and dealing them into shares, one for each rater. All of it is seeded."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from random import Random
+
+from benchmark.core.errors import UserError
+from ratings.core.design import Design
+from ratings.core.sides import balanced_sides
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One pair in one rater's list. `flipped` puts arm 2 on the left; occasion 2 is a repeat."""
+
+    item: str
+    flipped: bool
+    occasion: int = 1
+    attention_check: bool = False
+
+
+@dataclass(frozen=True)
+class Share:
+    panel: str
+    turns: tuple[Turn, ...]
+
+
+@dataclass(frozen=True)
+class Plan:
+    drawn: tuple[str, ...]
+    shared: frozenset[str]
+    shares: tuple[Share, ...]
+
+
+def plan(domains: Mapping[str, str], design: Design) -> Plan:
+    """`domains` gives each available item's domain, by its key."""
+    rng = Random(design.seed)
+    # Every prefix of this order is balanced over domains, so the shared pairs are too.
+    drawn = _interleave_domains(domains, rng)[: design.pairs]
+    shared = frozenset(drawn[: design.shared])
+    panels: dict[str, list[str]] = defaultdict(list)
+    for item in drawn:
+        panels[design.panel_of(domains[item])].append(item)
+    if absent := [domain for domain in design.expert_domains if domain not in panels]:
+        raise UserError(f"'expert_domains' names '{absent[0]}', but no drawn case is of it.")
+    shares = [
+        Share(panel, turns)
+        for panel in sorted(panels)
+        for turns in _panel_turns(panels[panel], shared, domains, design, rng)
+    ]
+    return Plan(tuple(drawn), shared, tuple(shares))
+
+
+def hand_over(items: Iterable[str], held: Mapping[int, set[str]]) -> list[tuple[str, int | None]]:
+    """Pair each item with the least loaded rater who lacks it, or with None if all have it."""
+    holding = {rater: set(own) for rater, own in held.items()}
+    moves = []
+    for item in items:
+        free = [rater for rater, own in holding.items() if item not in own]
+        taker = min(free, key=lambda rater: (len(holding[rater]), rater), default=None)
+        if taker is not None:
+            holding[taker].add(item)
+        moves.append((item, taker))
+    return moves
+
+
+def _interleave_domains(domains: Mapping[str, str], rng: Random) -> list[str]:
+    by_domain: dict[str, list[str]] = defaultdict(list)
+    for item in sorted(domains):
+        by_domain[domains[item]].append(item)
+    piles = [by_domain[domain] for domain in sorted(by_domain)]
+    rng.shuffle(piles)
+    for pile in piles:
+        rng.shuffle(pile)
+    return [item for layer in zip_longest(*piles) for item in layer if item is not None]
+
+
+def _panel_turns(
+    items: Sequence[str],
+    shared: frozenset[str],
+    domains: Mapping[str, str],
+    design: Design,
+    rng: Random,
+) -> list[tuple[Turn, ...]]:
+    # Dealing domain by domain gives each rater some of every domain.
+    own = sorted((item for item in items if item not in shared), key=domains.__getitem__)
+    hands = [[item for item in items if item in shared] + hand for hand in _deal(own, design)]
+    if not all(hands):
+        raise UserError(
+            f"'raters' is {design.raters}, but {len(items)} pairs leave some with nothing to rate."
+        )
+    flipped = balanced_sides(
+        [(seat, item) for seat, hand in enumerate(hands) for item in hand], rng
+    )
+    rank = {item: index for index, item in enumerate(rng.sample(items, len(items)))}
+    shares = []
+    for seat, hand in enumerate(hands):
+        order = _rotated(sorted(hand, key=rank.__getitem__), seat / len(hands))
+        turns = [Turn(item, flipped[seat, item]) for item in order]
+        turns = _with_attention_checks(turns, design.attention_checks, rng)
+        shares.append(tuple(_with_repeats(turns, design.repeats, rng)))
+    return shares
+
+
+def _deal(items: Sequence[str], design: Design) -> list[list[str]]:
+    """Each item goes to neighbours on a ring of raters.
+
+    Neighbours then share many pairs, which a kappa needs, and the ring links everyone. The last,
+    incomplete round is dealt in blocks, so that loads differ by one at most.
+    """
+    raters, width = design.raters, design.raters_per_pair
+    hands: list[list[str]] = [[] for _ in range(raters)]
+    whole_rounds = len(items) - len(items) % raters
+    for index, item in enumerate(items):
+        first = index if index < whole_rounds else (index - whole_rounds) * width
+        for offset in range(width):
+            hands[(first + offset) % raters].append(item)
+    return hands
+
+
+def _rotated(order: list[str], fraction: float) -> list[str]:
+    """A pair that one rater meets early, another meets late."""
+    start = int(len(order) * fraction)
+    return order[start:] + order[:start]
+
+
+def _with_attention_checks(turns: list[Turn], count: int, rng: Random) -> list[Turn]:
+    _require_room("attention_checks", count, len(turns))
+    stretches = [
+        range(i * len(turns) // count, (i + 1) * len(turns) // count) for i in range(count)
+    ]
+    checked = {rng.choice(stretch) for stretch in stretches}
+    return [replace(turn, attention_check=index in checked) for index, turn in enumerate(turns)]
+
+
+def _with_repeats(turns: list[Turn], count: int, rng: Random) -> list[Turn]:
+    """The earliest pairs come again, on the other side, scattered over the last third."""
+    _require_room("repeats", count, len(turns))
+    earliest = max(count, len(turns) - len(turns) // 3)
+    places = sorted(rng.randint(earliest, len(turns)) for _ in range(count))
+    result = list(turns)
+    for added, (place, turn) in enumerate(zip(places, turns, strict=False)):
+        result.insert(place + added, Turn(turn.item, not turn.flipped, occasion=2))
+    return result
+
+
+def _require_room(key: str, count: int, pairs: int) -> None:
+    if count > pairs:
+        raise UserError(f"'{key}' is {count}, but a rater has only {pairs} pairs.")

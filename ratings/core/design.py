@@ -1,0 +1,77 @@
+"""A study's design: how many pairs and raters, and who sees how much."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from benchmark.core.errors import UserError
+
+GENERAL_PANEL = ""
+MAX_RATERS = 2000
+
+
+@dataclass(frozen=True)
+class Design:
+    """Everyone rates the `shared` pairs; each other pair goes to `raters_per_pair` of them.
+
+    Each of the `expert_domains` has a panel of `raters` to itself, and the remaining domains have
+    one between them. `repeats` and `attention_checks` are for each rater.
+    """
+
+    pairs: int = 24
+    shared: int = 12
+    raters: int = 2
+    raters_per_pair: int = 1
+    repeats: int = 0
+    attention_checks: int = 0
+    seed: int = 1
+    questions: str = "dimensions"
+    expert_domains: tuple[str, ...] = ()
+
+    def panel_of(self, domain: str) -> str:
+        return domain if domain in self.expert_domains else GENERAL_PANEL
+
+
+class DesignChoices(BaseModel):
+    """A design as a researcher gives it, with the gaps still open."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+
+    pairs: Annotated[int, Field(ge=1)] | None = None
+    shared: Annotated[int, Field(ge=0)] | None = None
+    raters: Annotated[int, Field(ge=1, le=MAX_RATERS)] = 2
+    raters_per_pair: Annotated[int, Field(ge=1)] = 1
+    repeats: Annotated[int, Field(ge=0)] = 0
+    attention_checks: Annotated[int, Field(ge=0)] = 0
+    seed: Annotated[int, Field(ge=0, lt=2**31)] = 1
+    questions: Literal["dimensions", "criteria"] = "dimensions"
+    expert_domains: tuple[str, ...] = ()
+
+    @field_validator(
+        *("pairs", "shared", "raters", "raters_per_pair", "repeats", "attention_checks", "seed"),
+        mode="before",
+    )
+    @classmethod
+    def _not_a_boolean(cls, value: Any) -> Any:
+        if isinstance(value, bool):
+            raise ValueError("give a whole number, not yes or no")
+        return value
+
+    def settle(self, *, available: int, default_pairs: int | None = None) -> Design:
+        """Fill the gaps, and refuse what cannot be done with `available` items."""
+        pairs = self.pairs or min(default_pairs or available, available)
+        shared = self.shared
+        if shared is None:
+            shared = 0 if self.raters_per_pair > 1 else (pairs + 1) // 2
+        if pairs > available:
+            raise UserError(f"'pairs' is {pairs}, but only {available} can be made.")
+        if shared > pairs:
+            raise UserError(f"'shared' is {shared}, which is more than the {pairs} 'pairs'.")
+        if self.raters_per_pair > self.raters:
+            raise UserError(
+                f"'raters_per_pair' is {self.raters_per_pair}, "
+                f"which is more than the {self.raters} 'raters'."
+            )
+        chosen = self.model_dump(include=set(DesignChoices.model_fields))
+        return Design(**chosen | {"pairs": pairs, "shared": shared})

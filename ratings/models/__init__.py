@@ -1,0 +1,20 @@
+from ratings.models.people import Attempt, Consent, Invitation, Mail, Rater
+from ratings.models.study import AuditEntry, ConsentVersion, Item, JudgeScore, Response, Study
+from ratings.models.work import Adjudication, Assignment, Rating
+
+__all__ = [
+    "Adjudication",
+    "Assignment",
+    "Attempt",
+    "AuditEntry",
+    "Consent",
+    "ConsentVersion",
+    "Invitation",
+    "Item",
+    "JudgeScore",
+    "Mail",
+    "Rater",
+    "Rating",
+    "Response",
+    "Study",
+]

@@ -1,0 +1,201 @@
+"""A study, and the material that it has frozen."""
+
+import secrets
+from collections.abc import Sequence
+from functools import cached_property
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from benchmark.core.rubric import Question, Rubric
+from ratings.core.design import Design
+from ratings.core.spec import ScreeningQuestion
+
+
+def random_code() -> str:
+    return secrets.token_hex(8)
+
+
+class Study(models.Model):
+    class State(models.TextChoices):
+        DRAFT = "draft"
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    slug = models.SlugField(max_length=60, unique=True)
+    # Raters' addresses use the code, since a slug may name the models.
+    code = models.CharField(max_length=16, unique=True, default=random_code)
+    title = models.CharField(max_length=200)
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
+    collaborators = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="+", blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    # From the pool: see ratings.core.pool.
+    rubric_json = models.JSONField()
+    pairing = models.CharField(max_length=30)
+    source = models.JSONField(default=dict)
+    caveats = models.JSONField(default=list)
+    hidden_names = models.JSONField(default=list)
+    at_random = models.BooleanField(default=True)
+    scripted = models.BooleanField(default=False)
+    paired = models.BooleanField(default=True)
+    domains = models.JSONField(default=list)
+    simulated = models.BooleanField(default=False)
+
+    design_json = models.JSONField(default=dict)
+    margin = models.FloatField(default=0.1)
+    holdout = models.FloatField(default=0.3)
+    started_at = models.DateTimeField(null=True, blank=True)
+
+    purpose = models.TextField(blank=True)
+    who_qualifies = models.TextField(blank=True)
+    payment = models.TextField(blank=True)
+    contact = models.CharField(max_length=200, blank=True)
+    instructions = models.TextField(blank=True)
+    debrief = models.TextField(blank=True)
+    consent_version = models.PositiveIntegerField(default=0)
+    screening_json = models.JSONField(default=list, blank=True)
+    applications = models.BooleanField(default=False)
+    link_days = models.PositiveIntegerField(null=True, blank=True)
+    remind_after_days = models.PositiveIntegerField(null=True, blank=True, default=3)
+
+    prolific_key = models.CharField(max_length=16, default=random_code)
+    prolific_study_id = models.CharField(max_length=64, blank=True)
+    prolific_completed_code = models.SlugField(max_length=40, blank=True, db_index=False)
+    prolific_screened_out_code = models.SlugField(max_length=40, blank=True, db_index=False)
+    prolific_return_code = models.SlugField(max_length=40, blank=True, db_index=False)
+    prolific_inattentive_code = models.SlugField(max_length=40, blank=True, db_index=False)
+
+    class Meta:
+        ordering = ["-created_at", "-id"]
+
+    def __str__(self) -> str:
+        return self.slug
+
+    def get_absolute_url(self) -> str:
+        return reverse("ratings:study", args=[self.slug])
+
+    @cached_property
+    def rubric(self) -> Rubric:
+        return Rubric.model_validate(self.rubric_json)
+
+    @property
+    def design(self) -> Design:
+        domains = tuple(self.design_json["expert_domains"])
+        return Design(**self.design_json | {"expert_domains": domains})
+
+    @property
+    def screening(self) -> list[ScreeningQuestion]:
+        return [ScreeningQuestion.model_validate(entry) for entry in self.screening_json]
+
+    @property
+    def unit(self) -> str:
+        return "pair" if self.paired else "item"
+
+    @property
+    def drawn_items(self) -> "models.QuerySet[Item]":
+        return self.items.filter(kind=Item.Kind.DRAWN)
+
+    def questions(self, dimensions: Sequence[str] = ()) -> list[Question]:
+        """What raters score, whose keys are the table's `criterion`: all, or of some dimensions."""
+        asked = [d for d in self.rubric.dimensions if not dimensions or d.key in dimensions]
+        if self.design.questions == "criteria":
+            return [question for dimension in asked for question in dimension.finest]
+        return list(asked)
+
+
+class ConsentVersion(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="consent_versions")
+    number = models.PositiveIntegerField()
+    text = models.TextField()
+    ethics_reference = models.CharField(max_length=200, blank=True)
+    retention = models.CharField(max_length=200, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "number"], name="one_consent_text")]
+
+    def __str__(self) -> str:
+        return f"version {self.number}"
+
+
+class Item(models.Model):
+    """A case with one or two responses. A training item also has an answer key, by arm."""
+
+    class Kind(models.TextChoices):
+        DRAWN = "drawn"
+        SPARE = "spare"
+        PRACTICE = "practice"
+        QUALIFICATION = "qualification"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="items")
+    key = models.TextField()
+    cluster = models.TextField()
+    kind = models.CharField(max_length=15, choices=Kind, default=Kind.SPARE)
+    shared = models.BooleanField(default=False)
+    domain = models.TextField(blank=True)
+    tags = models.JSONField(default=dict)
+    context = models.JSONField()
+    dimensions = models.JSONField(default=list)
+    words = models.PositiveIntegerField()
+    answer_key = models.JSONField(default=dict)
+    feedback = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "key"], name="one_item_a_key")]
+        indexes = [models.Index(fields=["study", "kind"])]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Response(models.Model):
+    item = models.ForeignKey(Item, models.CASCADE, related_name="responses")
+    arm = models.PositiveSmallIntegerField()
+    key = models.TextField(db_index=True)
+    answer = models.JSONField()
+    length = models.PositiveIntegerField()
+    system = models.TextField(blank=True)
+    family = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "arm"], name="one_response_an_arm")]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class JudgeScore(models.Model):
+    """A judge's scores for a response, by criterion or by dimension. Replace a row; never edit."""
+
+    response = models.ForeignKey(Response, models.CASCADE, related_name="judge_scores")
+    judge = models.TextField()
+    scores = models.JSONField()
+    notes = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["response", "judge"], name="one_judge_score")
+        ]
+
+    def __str__(self) -> str:
+        return self.judge
+
+
+class AuditEntry(models.Model):
+    """Who changed what. Raters appear by pseudonym only, so that erasure leaves the log whole."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="audit_log")
+    at = models.DateTimeField(default=timezone.now)
+    actor = models.CharField(max_length=150)
+    action = models.TextField()
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.action

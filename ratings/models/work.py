@@ -1,0 +1,96 @@
+"""Who rates what, and what they said."""
+
+from django.db import models
+from django.db.models import F
+from django.utils import timezone
+
+from ratings.models.people import Rater
+from ratings.models.study import Item, Response, Study, random_code
+
+
+class Assignment(models.Model):
+    """One item in one share. It has no rater until the share is reserved.
+
+    `version` counts its ratings, and `freed` says that a dropout left it. Training has no share,
+    and there `occasion` counts the tries.
+    """
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="assignments")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="assignments")
+    rater = models.ForeignKey(Rater, models.CASCADE, related_name="assignments", null=True)
+    code = models.CharField(max_length=16, unique=True, default=random_code)
+    share = models.PositiveIntegerField(null=True)
+    panel = models.TextField(blank=True)
+    position = models.PositiveIntegerField()
+    flipped = models.BooleanField(default=False)
+    occasion = models.PositiveSmallIntegerField(default=1)
+    attention_check = models.BooleanField(default=False)
+    freed = models.BooleanField(default=False)
+    version = models.PositiveIntegerField(default=0)
+    draft = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["rater", "item", "occasion"], name="no_item_twice")
+        ]
+        indexes = [models.Index(fields=["study", "rater", "share"])]
+
+    def __str__(self) -> str:
+        return self.code
+
+    @property
+    def is_training(self) -> bool:
+        return self.share is None
+
+
+class RatingQuerySet(models.QuerySet["Rating"]):
+    def current(self) -> "RatingQuerySet":
+        """The latest version of each rating, without training."""
+        return self.filter(version=F("assignment__version"), assignment__share__isnull=False)
+
+
+class Rating(models.Model):
+    """One submission, never changed. `scores` is {arm: {question: score}}, or empty if skipped."""
+
+    class Flag(models.TextChoices):
+        BROKEN = "broken", "Broken or unreadable"
+        OUTSIDE_FIELD = "outside_field", "Outside my field"
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="ratings")
+    version = models.PositiveIntegerField()
+    created_at = models.DateTimeField(default=timezone.now)
+    scores = models.JSONField()
+    skipped = models.BooleanField(default=False)
+    comment = models.TextField(blank=True)
+    flag = models.CharField(max_length=15, choices=Flag, blank=True)
+    seconds = models.FloatField(null=True)
+    attention_passed = models.BooleanField(null=True)
+    hurried = models.BooleanField(default=False)
+    uniform = models.BooleanField(default=False)
+
+    objects = RatingQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["assignment", "version"], name="one_rating_a_version")
+        ]
+
+    def __str__(self) -> str:
+        return f"version {self.version}"
+
+
+class Adjudication(models.Model):
+    """A researcher's ruling on a disagreement. No reliability figure reads this table."""
+
+    response = models.ForeignKey(Response, models.CASCADE, related_name="adjudications")
+    criterion = models.CharField(max_length=60)
+    score = models.JSONField()
+    note = models.TextField(blank=True)
+    decided_by = models.CharField(max_length=150)
+    decided_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["response", "criterion"], name="one_ruling")]
+
+    def __str__(self) -> str:
+        return self.criterion
