@@ -8,13 +8,17 @@ endif
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-postgres lint bench
 
 demo: $(RUNTIME)
 	$(BIN)/python manage.py start --demo $(ARGS)
 
 test: $(TOOLS)
 	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
+
+# The tests that use the database, again on a PostgreSQL server that is started for them.
+test-postgres: $(TOOLS)
+	$(BIN)/python -m tests.servers $(BIN)/python -m pytest -n 2 --dist loadfile -m database $(ARGS)
 
 lint: $(TOOLS)
 	$(BIN)/ruff format --check .

@@ -30,7 +30,7 @@ def known() -> set[Migration]:
 
 def data_models(version: Collection[Migration]) -> list[type[Model]]:
     """Every table that holds users' data, with the columns that it had in `version`."""
-    apps = MigrationLoader(None).project_state(sorted(version)).apps  # type: ignore[arg-type]
+    apps = MigrationLoader(None).project_state(sorted(version)).apps
     return [
         model
         for model in apps.get_models(include_auto_created=True)

@@ -31,6 +31,12 @@ def pytest_runtest_makereport(item):
     return report
 
 
+def pytest_itemcollected(item):
+    fixtures = {"db", "transactional_db", "live_server"}
+    if item.get_closest_marker("django_db") or fixtures & set(item.fixturenames):
+        item.add_marker("database")
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of reference files: MEDLEY_TEST_SHARED, or `../shared`."""

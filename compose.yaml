@@ -1,0 +1,64 @@
+# Settings come from a file named .env beside this one: see docs/hosting.md.
+name: medley
+
+x-medley: &medley
+  build: .
+  init: true
+  restart: unless-stopped
+  env_file: .env
+  environment:
+    DATABASE_URL: postgres://medley:${POSTGRES_PASSWORD:?set it in .env}@postgres/medley
+    CELERY_BROKER_URL: redis://redis/0
+    MEDLEY_URL: ${MEDLEY_URL:-http://127.0.0.1:8000}
+    MEDLEY_LOG_LEVEL: ${MEDLEY_LOG_LEVEL:-INFO}
+  volumes:
+    - home:/var/lib/medley
+  depends_on:
+    postgres:
+      condition: service_healthy
+    redis:
+      condition: service_healthy
+
+services:
+  web:
+    <<: *medley
+    command: medley serve --host 0.0.0.0
+    ports:
+      - 127.0.0.1:8000:8000 # for an HTTPS proxy on this machine
+    healthcheck:
+      test:
+        - CMD
+        - python
+        - -c
+        - import urllib.request as web; web.urlopen("http://127.0.0.1:8000/healthz", timeout=5)
+      interval: 15s
+      start_period: 30s
+
+  worker:
+    <<: *medley
+    command: medley worker
+
+  postgres:
+    image: postgres:15
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: medley
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
+    volumes:
+      - database:/var/lib/postgresql/data
+    healthcheck:
+      test: pg_isready --host 127.0.0.1 --username medley
+      interval: 3s
+      retries: 20
+
+  redis:
+    image: redis:7
+    restart: unless-stopped
+    command: redis-server --save "" # it holds only wake-up messages, which are sent again
+    healthcheck:
+      test: redis-cli ping
+      interval: 3s
+
+volumes:
+  database:
+  home:
