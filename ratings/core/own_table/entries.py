@@ -1,0 +1,127 @@
+"""The responses of a table, each with its name and its case."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from benchmark.core.errors import UserError
+from benchmark.core.material import Section
+from benchmark.core.tables import Row, Table
+from ratings.core.own_table.layout import Layout, ResponseColumn
+
+MAX_NAME = 200
+
+
+@dataclass(frozen=True)
+class Entry:
+    """Responses of one `case` and the same `sections` can be paired."""
+
+    row: int
+    key: str
+    case: str
+    cluster: str
+    domain: str
+    system: str
+    family: str
+    sections: tuple[Section, ...]
+    text: str
+
+
+def read_entries(table: Table, layout: Layout) -> list[Entry]:
+    """A row that is repeated exactly counts once. Any other clash of names is refused."""
+    given = [entry for row in table for entry in _row_entries(row, layout)]
+    distinct = {replace(entry, row=0): entry for entry in reversed(given)}
+    entries = sorted(distinct.values(), key=lambda entry: (entry.row, entry.system))
+    named: dict[str, Entry] = {}
+    for entry in _with_names(entries):
+        if earlier := named.get(entry.key):
+            raise UserError(
+                f"{table.name}, row {entry.row}: '{entry.key}' is also in row {earlier.row}, with "
+                "other content. Remove one, or give each response an 'item' of its own."
+            )
+        named[entry.key] = entry
+    return list(named.values())
+
+
+def _row_entries(row: Row, layout: Layout) -> Iterator[Entry]:
+    names = {role: _name(row, column, layout) for role, column in layout.single.items()}
+    for role in ("item", "cluster"):
+        _require(row, layout.single[role], layout)
+    sections = tuple(
+        Section(column.replace("_", " ").capitalize(), _readable(row[column]))
+        for column in layout.prompts
+        if row[column]
+    )
+    if layout.prompts and not sections:
+        _require(row, layout.prompts[0], layout)
+    for each in layout.responses:
+        _require(row, each.column, layout)
+        yield Entry(
+            row=row.number,
+            key=names["item"],
+            case="",
+            cluster=names["cluster"],
+            domain=names["domain"],
+            system=_system(row, each, layout),
+            family=names["family"],
+            sections=sections,
+            text=_readable(row[each.column]),
+        )
+
+
+def _system(row: Row, column: ResponseColumn, layout: Layout) -> str:
+    _require(row, column.system_column, layout)
+    return _name(row, column.system_column, layout) or column.system
+
+
+def _require(row: Row, column: str, layout: Layout) -> None:
+    if column and not row[column]:
+        raise row.error(f"'{layout.headers[column]}' is empty. Fill it in, or remove the row.")
+
+
+def _name(row: Row, column: str, layout: Layout) -> str:
+    if len(row[column]) > MAX_NAME:
+        raise row.error(
+            f"'{layout.headers[column]}' should be a name, but has over {MAX_NAME} characters. "
+            "Rename that column, or say under 'columns' what it holds."
+        )
+    return " ".join(row[column].split())
+
+
+def _readable(text: str) -> str:
+    """Text with plain line ends. A list of chat messages becomes a transcript."""
+    if text.startswith("[{"):
+        try:
+            turns = [(turn["role"].capitalize(), turn["content"] + "") for turn in json.loads(text)]
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+            turns = []
+        transcript = "\n\n".join(f"**{role}**\n\n{content}" for role, content in turns)
+        text = transcript.replace("\0", "").encode(errors="replace").decode() or text
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _with_names(entries: list[Entry]) -> Iterable[Entry]:
+    """An `item` that several systems share names their case. Otherwise it names a response."""
+    shared_ids = len({entry.key for entry in entries}) < len(entries)
+    ids_name_cases = shared_ids and _mostly_shared(entries)
+    by_prompt: dict[object, str] = {}
+    digits = len(str(len({entry.sections or entry.row for entry in entries})))
+    seen: Counter[str] = Counter()
+    for entry in entries:
+        case = entry.cluster
+        if entry.key and ids_name_cases:
+            case = f"{case}/{entry.key}" if case not in ("", entry.key) else entry.key
+        if not case:
+            numbered = f"case-{len(by_prompt) + 1:0{digits}d}"
+            case = by_prompt.setdefault(entry.sections or entry.row, numbered)
+        seen[case] += 1
+        own_key = "" if ids_name_cases else entry.key
+        key = own_key or f"{case}:{entry.system or seen[case]}"
+        yield replace(entry, key=key, case=case, cluster=entry.cluster or case)
+
+
+def _mostly_shared(entries: list[Entry]) -> bool:
+    """One repeated id among many is a slip, and must not turn every id into a case."""
+    uses = Counter(entry.key for entry in entries)
+    return sum(count for count in uses.values() if count > 1) * 2 > len(entries)

@@ -1,0 +1,54 @@
+"""The keys that go with a table of responses. All are optional."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+
+from benchmark.core.errors import UserError, first_problem
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str | int | float) else value
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+
+
+class _Options(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", str_strip_whitespace=True, coerce_numbers_to_str=True
+    )
+
+
+class ColumnChoices(_Options):
+    """The header of each column that is not found by its name."""
+
+    item: str = ""
+    cluster: str = ""
+    system: str = ""
+    family: str = ""
+    domain: str = ""
+    prompt: Names = ()
+    response: Names = ()
+
+
+class TableOptions(_Options):
+    pairing: Literal["auto", "pairs", "single"] = "auto"
+    systems: Names = ()
+    columns: ColumnChoices = ColumnChoices()
+    hide: Names = ()
+    keep: Names = ()
+
+    @model_validator(mode="after")
+    def _systems_differ(self) -> Self:
+        if len(set(self.systems)) < len(self.systems):
+            raise ValueError("'systems' names one system twice")
+        return self
+
+
+def parse_options(data: Mapping[str, Any]) -> TableOptions:
+    try:
+        return TableOptions.model_validate({k: v for k, v in data.items() if v is not None})
+    except ValidationError as error:
+        raise UserError(f"In 'responses', {first_problem(error)}.") from error
