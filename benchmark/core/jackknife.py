@@ -106,7 +106,7 @@ def from_sums(
     level: float = 0.95,
     bounds: tuple[float, float] | None = None,
 ) -> Estimate:
-    """Jackknife a statistic of sums. `sums` has a row per group; `statistic` maps rows to values."""
+    """Jackknife a function of sums. `sums` has a row per group; `statistic` maps rows to values."""
     total = sums.sum(axis=0, keepdims=True)
     with np.errstate(all="ignore"):
         values = statistic(np.concatenate([total, total - sums]))
