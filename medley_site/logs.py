@@ -10,7 +10,7 @@ SHORTEST_SECRET = 8
 _PRIVATE = [
     re.compile(pattern)
     for pattern in (
-        r"(/(?:r|sign-in|set-password)/)[^\s\"']+",  # links that sign someone in
+        r"(/(?:r|join|sign-in|set-password)/)[^\s\"']+",  # links that sign someone in
         r"(/[^\s\"'?]*\?)[^\s\"']+",  # query strings, which carry Prolific ids
         r"(://)[^\s/]+(?=@)",  # the user and password in an address
         r"(\b(?:Bearer|Token) )[\w.~+/=-]{16,}",
