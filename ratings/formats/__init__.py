@@ -1,0 +1,1 @@
+"""Users' ratings tables: reading them in any layout, and checking them."""

@@ -1,0 +1,119 @@
+"""Long and wide tables, brought to a row for each score."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from benchmark.core.errors import UserError
+from benchmark.core.tables import column_key, is_missing
+from benchmark.core.tables.cells import as_text, clean
+from benchmark.core.tables.header import match_columns
+from ratings.formats.scale import Scale
+
+SPELLINGS = {
+    "item": ["item_id", "response_id", "unit", "subject", "target", "id"],
+    "cluster": ["cluster_id", "case", "case_id", "prompt_id"],
+    "system": ["system_id", "model"],
+    "criterion": ["criteria", "dimension", "aspect"],
+    "rater": [
+        "rater_id",
+        "rater_name",
+        "annotator",
+        "annotator_id",
+        "reviewer",
+        "coder",
+        "worker_id",
+    ],
+    "rater_kind": ["rater_type", "kind"],
+    "score": ["rating", "value", "label"],
+    "arm": [],
+    "side": [],
+    "position": [],
+    "length": [],
+    "occasion": [],
+}
+_UNNAMED = ("", "column_1", "unnamed_0", "index")
+
+
+def to_long(
+    frame: pd.DataFrame, scale: Scale, ignore: Collection[str]
+) -> tuple[pd.DataFrame, list[str]]:
+    """Every column of `SPELLINGS` as categorical text, and notes on how the table was read."""
+    name = frame.attrs.get("name", "The table")
+    frame = _named_columns(frame, ignore, name)
+    others = [column for column in frame.columns if column not in SPELLINGS]
+    notes, used = [], []
+    if "score" not in frame:
+        across = "criterion" if "rater" in frame else "rater"
+        used = [column for column in others if _holds_scores(frame[column], scale)]
+        if across in frame or not used:
+            raise _no_column(name, "score", frame)
+        frame = _melt(frame, used, across)
+        notes.append(f"Each of these columns was read as a {across}: {_some(used)}.")
+    if "rater" not in frame:
+        raise _no_column(name, "rater", frame)
+    if unused := [column for column in others if column not in used]:
+        notes.append(f"These columns were not used: {_some(unused)}.")
+    blank = pd.Categorical.from_codes(np.zeros(len(frame), np.int8), [""])
+    columns = {c: _text(frame[c]) if c in frame else blank for c in SPELLINGS}
+    return pd.DataFrame(columns, index=frame.index), notes
+
+
+def _named_columns(frame: pd.DataFrame, ignore: Collection[str], name: str) -> pd.DataFrame:
+    headers = [str(header).strip() for header in frame.columns]
+    if len(set(headers)) < len(headers):
+        raise UserError(f"{name} has two columns of one name. Rename or remove one.")
+    frame = frame.set_axis(headers, axis="columns")
+    for unwanted in ignore:
+        found = [header for header in frame.columns if column_key(header) == column_key(unwanted)]
+        if not found:
+            raise UserError(f"{name} has no column {unwanted!r} to ignore.")
+        frame = frame.drop(columns=found)
+    headers = list(frame.columns)
+    known = match_columns(headers, SPELLINGS)
+    if "item" not in known.values():
+        if any(frame.index.names):
+            return _named_columns(frame.reset_index(), (), name)
+        if not headers or column_key(headers[0]) not in _UNNAMED or "score" in known.values():
+            raise _no_column(name, "item", frame)
+        known[0] = "item"
+    return frame.set_axis(
+        [known.get(i, header) for i, header in enumerate(headers)], axis="columns"
+    )
+
+
+def _text(cells: pd.Series) -> pd.Categorical:
+    codes, distinct = pd.factorize(cells)
+    texts = [
+        value.strip() if isinstance(value, str) else clean(as_text(value)) for value in distinct
+    ]
+    # A missing cell has the code -1, which picks the empty text at the end.
+    merged, names = pd.factorize(np.array([*texts, ""], dtype=object), sort=True)
+    return pd.Categorical.from_codes(merged.astype(np.int32)[codes], pd.Index(names, dtype=object))
+
+
+def _holds_scores(cells: pd.Series, scale: Scale) -> bool:
+    texts = _text(cells).categories
+    return any(scale.read(text) is not None for text in texts if not is_missing(text))
+
+
+def _melt(frame: pd.DataFrame, columns: list[str], across: str) -> pd.DataFrame:
+    kept = [column for column in frame.columns if column in SPELLINGS]
+    scores = [_text(frame[column]) for column in columns]
+    long = frame[kept].iloc[np.tile(np.arange(len(frame)), len(columns))].copy()
+    long[across] = pd.Categorical.from_codes(np.arange(len(columns)).repeat(len(frame)), columns)
+    long["score"] = pd.api.types.union_categoricals(scores)
+    return long
+
+
+def _no_column(name: str, column: str, frame: pd.DataFrame) -> UserError:
+    return UserError(
+        f"{name} has no {column!r} column; it has {_some(list(frame.columns))}. Give the columns "
+        "item, rater and score, or item and a column of scores for each rater."
+    )
+
+
+def _some(names: list[str]) -> str:
+    shown = ", ".join(repr(name[:40]) for name in names[:12]) or "none"
+    return shown if len(names) <= 12 else f"{shown} and {len(names) - 12} more"

@@ -1,0 +1,63 @@
+"""The alternative annotator test of Calderon, Reichart and Dror (ACL 2025)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from benchmark.core.jackknife import Estimate, Floats
+from ratings.stats.data import Ratings, rows_by
+from ratings.stats.result import Value, entry, missing
+
+MIN_UNITS = 30
+PASS_RATE = 0.5
+_FALSE_DISCOVERY_RATE = 0.05
+
+
+def alt_test(data: Ratings, criterion: str, judge: str, epsilon: float) -> Iterator[Value]:
+    """`data` holds only units that the judge scored."""
+    data = data.where(data.unit_raters > 1)
+    lead = _judge_lead(data, judge)
+    p_values, advantages = [], []
+    for rater, rows in rows_by(data.scores.rater):
+        if len(rows) >= MIN_UNITS:
+            p_values.append(_p_value(-np.sign(lead[rows]), epsilon))
+            advantages.append(float((lead[rows] >= 0).mean()))
+            names = (judge, data.humans[rater])
+            yield Value("alt_test_p_value", criterion, names, len(rows), p_values[-1])
+    rate = advantage = missing(
+        f"the alt-test needs a rater with {MIN_UNITS} units that the judge and another rater "
+        f"also scored; the most is {np.bincount(data.scores.rater).max(initial=0)}"
+    )
+    if p_values:
+        rate = Estimate(_rejections(np.array(p_values)) / len(p_values))
+        advantage = Estimate(float(np.mean(advantages)))
+    yield entry("alt_test_winning_rate", criterion, (judge,), data.units, rate)
+    yield entry("alt_test_advantage_probability", criterion, (judge,), data.units, advantage)
+
+
+def _judge_lead(data: Ratings, judge: str) -> Floats:
+    """For each human score: above 0 if the judge is nearer the other humans, 0 for a tie."""
+    unit, own = data.scores.unit, data.scores.score
+    judged = data.judges[judge][unit]
+    if data.scale.nominal:
+        with_judge = data.unit_counts[unit, data.levels(judged)] - (judged == own)
+        return np.asarray(with_judge - (data.unit_counts[unit, data.levels(own)] - 1))
+    raters = data.unit_raters[unit]
+    others = (data.unit_mean[unit] * raters - own) / (raters - 1)
+    return np.asarray((np.abs(own - others) - np.abs(judged - others)).round(9))
+
+
+def _p_value(differences: Floats, epsilon: float) -> float:
+    from scipy.special import stdtr  # slow to import
+
+    excess, spread = differences.mean() - epsilon, differences.std(ddof=1)
+    if spread == 0:
+        return float(excess >= 0)
+    return float(stdtr(len(differences) - 1, excess / spread * np.sqrt(len(differences))))
+
+
+def _rejections(p_values: Floats) -> int:
+    """By Benjamini and Yekutieli."""
+    ranks = np.arange(1, len(p_values) + 1)
+    limits = _FALSE_DISCOVERY_RATE * ranks / (len(ranks) * (1 / ranks).sum())
+    return int(ranks[np.sort(p_values) <= limits].max(initial=0))

@@ -1,0 +1,119 @@
+"""A ratings table as arrays. A unit is one item on one criterion that a human scored."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmark.core.jackknife import Floats, Indices
+from ratings.formats.scale import Scale
+from ratings.stats.resampling import Resampling
+from ratings.stats.result import POOLED
+
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Items:
+    """Arrays by item. `cluster` and `system` index sorted names; `arm` is 0 outside a pair."""
+
+    names: list[str]
+    cluster: Indices
+    cluster_names: list[str]
+    system: Indices
+    system_names: list[str]
+    arm: Indices
+    length: Floats
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Arrays by human score, sorted by unit and then rater. `repeat` is NaN without one."""
+
+    unit: Indices
+    rater: Indices
+    score: Floats
+    repeat: Floats
+    side: Indices
+    position: Floats
+
+
+@dataclass(frozen=True)
+class Ratings:
+    scale: Scale
+    criteria: list[str]
+    humans: list[str]
+    items: Items
+    unit_item: Indices
+    unit_criterion: Indices
+    scores: Scores
+    judges: dict[str, Floats]
+    """Each judge's score by unit, NaN where it gave none."""
+    resampling: Resampling = Resampling()  # noqa: RUF009 - it is frozen
+
+    @property
+    def units(self) -> int:
+        return len(self.unit_item)
+
+    @cached_property
+    def unit_cluster(self) -> Indices:
+        return self.items.cluster[self.unit_item]
+
+    @cached_property
+    def unit_raters(self) -> Indices:
+        return np.bincount(self.scores.unit, minlength=self.units)
+
+    @cached_property
+    def unit_mean(self) -> Floats:
+        return np.bincount(self.scores.unit, self.scores.score, self.units) / self.unit_raters
+
+    @cached_property
+    def unit_counts(self) -> Floats:
+        """How many humans gave each unit each level."""
+        size = self.scale.size
+        cells = self.scores.unit * size + self.levels(self.scores.score)
+        return np.bincount(cells, minlength=self.units * size).reshape(-1, size).astype(float)
+
+    def levels(self, scores: Floats) -> Indices:
+        """The nearest level of each score, counted from 0."""
+        return np.floor(scores - self.scale.low + 0.5).astype(np.intp)
+
+    def where(self, kept: Mask) -> "Ratings":
+        """The ratings of some units."""
+        if kept.all():
+            return self
+        rows = kept[self.scores.unit]
+        columns = {name: column[rows] for name, column in vars(self.scores).items()}
+        columns["unit"] = (np.cumsum(kept) - 1)[columns["unit"]]
+        return replace(
+            self,
+            unit_item=self.unit_item[kept],
+            unit_criterion=self.unit_criterion[kept],
+            scores=Scores(**columns),
+            judges={name: scores[kept] for name, scores in self.judges.items()},
+        )
+
+    def judged_by(self, *judges: str) -> "Ratings":
+        return self.where(np.logical_and.reduce([~np.isnan(self.judges[j]) for j in judges]))
+
+    def slices(self) -> Iterator[tuple[str, "Ratings"]]:
+        """All units pooled, then those of each criterion."""
+        yield POOLED, self
+        for index, criterion in enumerate(self.criteria):
+            yield criterion, self.where(self.unit_criterion == index)
+
+
+def means_by(keys: NDArray[Any], *columns: Floats) -> tuple[Indices, list[Floats]]:
+    """The first row of each distinct key, and each column's mean for it."""
+    _, first, index = np.unique(keys, return_index=True, return_inverse=True)
+    return first, [np.bincount(index, column) / np.bincount(index) for column in columns]
+
+
+def rows_by(keys: Indices) -> Iterator[tuple[int, Indices]]:
+    """Each distinct key, with the rows that have it."""
+    order = np.argsort(keys, kind="stable")
+    distinct, starts = np.unique(keys[order], return_index=True)
+    yield from zip(distinct.tolist(), np.split(order, starts[1:]), strict=False)

@@ -1,0 +1,153 @@
+"""Cohen's kappa: for each pair of humans, their mean, a judge against each human, and repeats."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from benchmark.core import jackknife
+from benchmark.core.jackknife import Estimate, Floats, Indices
+from ratings.stats.agreement import NO_VARIATION
+from ratings.stats.data import Ratings, rows_by
+from ratings.stats.overlap import Cells, Overlap, kappa, kappa_name, kappa_terms, overlaps
+from ratings.stats.resampling import SHARE, divide
+from ratings.stats.result import POOLED, Value, entry, missing
+
+MIN_SHARED_UNITS = 10
+MAX_RATERS_LISTED = 100
+MAX_RATERS_DETAILED = 10
+
+
+def units_needed(data: Ratings) -> int:
+    """Ten shared units, or half of a table of fewer than twenty."""
+    return max(2, min(MIN_SHARED_UNITS, (data.units + 1) // 2))
+
+
+def between(data: Ratings, x: Floats, y: Floats, clusters: Indices) -> Estimate:
+    sums = jackknife.group_sums(*jackknife.groups(clusters), kappa_terms(x, y, data.scale))
+    statistic = partial(kappa, scale=data.scale)
+    return data.resampling.from_sums(statistic, sums, NO_VARIATION, coefficient=True)
+
+
+def _qualifying(data: Ratings) -> Iterator[Overlap]:
+    for overlap in overlaps(data):
+        _, pair, shared = np.unique(overlap.pair, return_inverse=True, return_counts=True)
+        kept = shared[pair] >= units_needed(data)
+        if kept.any():
+            yield overlap.where(kept)
+
+
+def mean_kappa(data: Ratings, criterion: str) -> Value:
+    """The mean over the pairs of humans where kappa is defined. `n` counts their units."""
+    shared = data.unit_raters > 1
+    group = np.zeros(data.units, np.intp)
+    group[shared], groups = jackknife.groups(data.unit_cluster[shared])
+    totals = np.zeros((2, 1 + (data.resampling.resamples or groups)))
+    used = np.zeros(data.units, bool)
+    for overlap in _qualifying(data):
+        used[overlap.unit] = True
+        totals += _kappa_totals(data, overlap, group, groups)
+    if not used.any():
+        found = missing(f"no two raters share {units_needed(data)} units")
+    else:
+        values, touched = divide(totals[0], totals[1]), np.unique(group[used])
+        if not data.resampling.resamples:
+            values = values[np.append(0, touched + 1)]
+        found = data.resampling.estimate(values, len(touched), NO_VARIATION, coefficient=True)
+    pairs = round(totals[1, 0])
+    return entry(kappa_name(data.scale), criterion, (), int(used.sum()), found, pairs=pairs)
+
+
+def _kappa_totals(data: Ratings, overlap: Overlap, group: Indices, groups: int) -> Floats:
+    """The sum and the number of defined kappas: in the data, then in each replicate."""
+
+    def tally(sums: Floats) -> Floats:
+        kappas = kappa(sums, data.scale)
+        return np.array([np.nan_to_num(kappas), np.isfinite(kappas)])
+
+    cells = Cells(overlap.pair, group[overlap.unit], groups)
+    whole, parts = cells.sums(kappa_terms(overlap.first, overlap.second, data.scale))
+    if data.resampling.resamples:
+        weights = data.resampling.weights(groups)
+        totals = np.zeros((2, len(weights)))
+        for _, rows in rows_by(cells.cell_of_part):
+            totals += tally(weights[:, cells.group_of_part[rows]] @ parts[rows])
+        return totals
+    full = tally(whole)
+    change = tally(whole[cells.cell_of_part] - parts) - full[:, cells.cell_of_part]
+    changes = [np.bincount(cells.group_of_part + 1, row, groups + 1) for row in change]
+    return np.asarray(full.sum(axis=1, keepdims=True) + changes)
+
+
+def pair_kappas(data: Ratings, criterion: str) -> Iterator[Value]:
+    if len(data.humans) > MAX_RATERS_LISTED:
+        return
+    for overlap in _qualifying(data):
+        for pair, rows in rows_by(overlap.pair):
+            names = [data.humans[index] for index in divmod(pair, len(data.humans))]
+            x, y = overlap.first[rows], overlap.second[rows]
+            clusters = data.unit_cluster[overlap.unit[rows]]
+            found = {kappa_name(data.scale): between(data, x, y, clusters)}
+            if len(data.humans) <= MAX_RATERS_DETAILED:
+                found |= _pair_details(data, x, y, clusters)
+            for name, estimate in found.items():
+                yield entry(name, criterion, names, len(rows), estimate)
+
+
+def _pair_details(data: Ratings, x: Floats, y: Floats, clusters: Indices) -> dict[str, Estimate]:
+    def within(points: int) -> Estimate:
+        return data.resampling.mean(np.less_equal(abs(x - y), points) * 1.0, clusters, "", SHARE)
+
+    if data.scale.nominal:
+        return {"pair_exact_agreement": within(0)}
+    size = data.scale.size
+    gaps = np.abs(np.subtract.outer(np.arange(size), np.arange(size)))
+    group, groups = jackknife.groups(clusters)
+    cells = (group * size + data.levels(x)) * size + data.levels(y)
+    tables = np.bincount(cells, minlength=groups * size**2).reshape(groups, -1).astype(float)
+
+    def weighted(distance: Floats) -> Estimate:
+        statistic = partial(_table_kappa, distance=distance)
+        return data.resampling.from_sums(statistic, tables, NO_VARIATION, coefficient=True)
+
+    return {
+        "kappa_linear": weighted(gaps * 1.0),
+        "kappa_unweighted": weighted((gaps > 0) * 1.0),
+        "pair_exact_agreement": within(0),
+        "pair_within_one_agreement": within(1),
+    }
+
+
+def _table_kappa(flat: Floats, distance: Floats) -> Floats:
+    table = flat.reshape(-1, *distance.shape)
+    expected = (table.sum(axis=2) @ distance * table.sum(axis=1)).sum(axis=1)
+    return 1 - divide(flat @ distance.ravel() * flat.sum(axis=1), expected)
+
+
+def judge_kappas(data: Ratings, criterion: str, judge: str) -> Iterator[Value]:
+    """The judge, unrounded, against each human. `data` holds only units that it scored."""
+    if criterion != POOLED and len(data.humans) > MAX_RATERS_LISTED:
+        return
+    for rater, rows in rows_by(data.scores.rater):
+        units = data.scores.unit[rows]
+        found = missing(f"they share fewer than {units_needed(data)} units")
+        if len(rows) >= units_needed(data):
+            judged, scored = data.judges[judge][units], data.scores.score[rows]
+            found = between(data, judged, scored, data.unit_cluster[units])
+        names = (judge, data.humans[rater])
+        yield entry(kappa_name(data.scale), criterion, names, len(rows), found)
+
+
+def self_agreement(data: Ratings) -> Iterator[Value]:
+    """Hidden repeats against the first rating: everyone together, then each rater."""
+    repeated = np.flatnonzero(~np.isnan(data.scores.repeat))
+    if not len(repeated):
+        return
+    each = [((data.humans[r],), repeated[rows]) for r, rows in rows_by(data.scores.rater[repeated])]
+    for names, rows in [((), repeated), *each]:
+        x, y = data.scores.score[rows], data.scores.repeat[rows]
+        clusters = data.unit_cluster[data.scores.unit[rows]]
+        found = between(data, x, y, clusters)
+        yield entry(f"self_{kappa_name(data.scale)}", POOLED, names, len(rows), found)
+        found = data.resampling.mean(np.equal(x, y) * 1.0, clusters, "", SHARE)
+        yield entry("self_exact_agreement", POOLED, names, len(rows), found)
