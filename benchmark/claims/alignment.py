@@ -74,10 +74,12 @@ class ClaimAlignment:
 
 @dataclass(frozen=True)
 class Summary:
-    """Intervals leave out one case at a time."""
+    """`scattered` counts the claims under which most pairs differ, and `misaligned` those with at
+    least one stray. Intervals leave out one case at a time."""
 
     claims: int
     misaligned: int
+    scattered: int
     unchecked: int
     same_id: Estimate
     same_id_shuffled: float | None
@@ -147,6 +149,7 @@ def summarise(claims: Sequence[ClaimAlignment]) -> Summary:
     return Summary(
         claims=len(claims),
         misaligned=verdicts.count(MISALIGNED),
+        scattered=sum(2 * same < count for same, count in zip(matches, pairs, strict=True)),
         unchecked=verdicts.count(UNCHECKED),
         same_id=jackknife.ratio([claim.hits for claim in claims], lookups, cases, bounds=(0, 1)),
         same_id_shuffled=_per(sum(claim.shuffled_hits for claim in claims), sum(lookups)),

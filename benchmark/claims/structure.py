@@ -113,7 +113,11 @@ def has_unsupported_majority(case: Case, claim: Claim) -> bool:
 
 
 def points_elsewhere(reasoning: str) -> bool:
-    return reasoning.lower().rstrip(".") in ("see overall assessment", "see assessment", "see above")
+    return reasoning.lower().rstrip(".") in (
+        "see overall assessment",
+        "see assessment",
+        "see above",
+    )
 
 
 def _is_strong(claim: Claim) -> bool:
