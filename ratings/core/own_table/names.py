@@ -43,8 +43,8 @@ class Striker:
     """Replaces names however they are capitalised or hyphenated, and counts how often."""
 
     def __init__(self, names: Iterable[str]) -> None:
-        spellings = "|".join(r"[-_ ./:]?".join(map(re.escape, _parts(name))) for name in names)
-        self._pattern = re.compile(rf"(?<![^\W_])(?:{spellings or '(?!)'})(?![^\W_])", re.I)
+        spellings = "|".join(map(_spellings, names)) or "(?!)"
+        self._pattern = re.compile(rf"(?<![^\W_])(?:{spellings})(?![^\W_])", re.IGNORECASE)
         self.count = 0
 
     def strike(self, text: str) -> str:
@@ -57,8 +57,17 @@ def _parts(name: str) -> list[str]:
     return re.findall(r"\d+|[^\W\d_]+", name)
 
 
+def _spellings(name: str) -> str:
+    """`no_context` is struck only as it is written, since "no context" is an ordinary phrase."""
+    if _is_everyday(name):
+        return re.escape(name)
+    return r"[-_ ./:]?".join(map(re.escape, _parts(name)))
+
+
+def _is_everyday(name: str) -> bool:
+    return all(p.isdigit() or len(p) == 1 or p.casefold() in _EVERYDAY for p in _parts(name))
+
+
 def _is_telling(name: str) -> bool:
-    words = [part.casefold() for part in _parts(name) if not part.isdigit()]
-    if len(words) == 1 and len(_parts(name)) > 1 and len(words[0]) < 3:
-        return name.isalnum()  # such as o3 or T5
-    return any(len(word) > 1 and word not in _EVERYDAY for word in words)
+    is_compound = len(_parts(name)) > 1 and " " not in name and any(map(str.isalpha, name))
+    return is_compound or not _is_everyday(name)
