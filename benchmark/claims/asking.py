@@ -125,7 +125,7 @@ def _ratings(data: Json) -> Json:
         for field, value in (("stance", stance), ("confidence", level), ("reasoning", reasoning)):
             if not value:
                 raise UnreadableReply(f"{key} has no readable '{field}'")
-        # Such a confidence is almost always meant for the stance. Kept, it would count for the claim.
+        # Such a confidence is meant for the stance. If kept, it would count for the claim.
         if stance == OPPOSES and position_of(level) == SUPPORTS:
             raise UnreadableReply(
                 f"it opposes {key} with {level} confidence, but 'confidence' is how likely the "

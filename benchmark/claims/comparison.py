@@ -24,7 +24,7 @@ class Rank:
 
 @dataclass(frozen=True)
 class Change:
-    """One model, on the cases that it has scored in both versions. A positive `places` is a rise."""
+    """One model, on the cases that it has scored in both versions. Positive `places` are a rise."""
 
     model: str
     cases: int
@@ -42,7 +42,7 @@ def compare_scores(
     """Changes by model, best first on the second version. Each model needs a case in both.
 
     A change in score has a paired jackknife interval. Ranks jump, which the jackknife cannot
-    follow, so theirs come from drawing cases with replacement: the same for every model and version.
+    follow, so theirs come from drawing cases with replacement, alike for all models and versions.
     """
     paired = {model: sorted(a.keys() & b.keys()) for model, (a, b) in scores.items()}
     cases = sorted({case for each in paired.values() for case in each})

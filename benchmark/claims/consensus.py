@@ -1,4 +1,4 @@
-"""An anchored case: its consensus, majority and disagreement come from the analysts that it shows."""
+"""An anchored case: consensus, majority and disagreement come from the analysts that it shows."""
 
 import math
 from collections import Counter
