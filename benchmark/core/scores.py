@@ -1,7 +1,7 @@
 """From measures to tiers, MMS and abilities. Scores are a pure function of stored text."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
@@ -116,11 +116,9 @@ def total_score(tiers: Mapping[str, float]) -> float:
     return math.prod(map(math.pow, floored, (0.334, 0.333, 0.333))) * (1 - 0.15 * spread)
 
 
-def judged_dimensions(judgements: Iterable[Mapping[str, float]]) -> dict[str, float]:
-    """The judges' mean on each dimension, 0-1, from each judge's scores of the criteria."""
-    rubric = medley_rubric()
-    means = [rubric.dimension_means(scores) for scores in judgements]
-    return {d.key: fmean(each[d.key] for each in means) / 3 for d in rubric.dimensions}
+def judged_dimensions(criteria: Mapping[str, float]) -> dict[str, float]:
+    """Each dimension, 0-1, from one judge's scores of the criteria."""
+    return {key: mean / 3 for key, mean in medley_rubric().dimension_means(criteria).items()}
 
 
 def ability_dimensions() -> dict[str, list[str]]:

@@ -1,0 +1,112 @@
+"""Endpoints: their limits, and which of them the site may use."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.conf import settings
+from django.db.models import QuerySet
+
+from benchmark.core.errors import UserError
+from benchmark.core.names import is_scripted
+from benchmark.llm import scripted
+from benchmark.llm.client import api_key
+from benchmark.llm.providers import (
+    SCRIPTED_URL,
+    ModelSpec,
+    Price,
+    clean_base_url,
+    clean_key_env,
+    provider_at,
+    resolve,
+)
+from benchmark.models import Call, Endpoint, Job
+from benchmark.models.queue import MAX_CONCURRENCY
+
+
+def endpoint_for(base_url: str) -> Endpoint:
+    provider = provider_at(base_url)
+    defaults = {"name": provider.name, "concurrency": provider.concurrency}
+    return Endpoint.objects.get_or_create(base_url=base_url, defaults=defaults)[0]
+
+
+def listed_endpoints() -> QuerySet[Endpoint]:
+    return Endpoint.objects.filter(listed=True)
+
+
+def set_pace(
+    *, base_url: str, concurrency: int | None = None, calls_per_minute: int | None = None
+) -> None:
+    """Set an endpoint's limits, for all workers. None leaves a limit as it is; a rate of 0 lifts it."""
+    changes: dict[str, int | None] = {}
+    if concurrency is not None:
+        if not 1 <= concurrency <= MAX_CONCURRENCY:
+            raise UserError(f"The concurrency must be from 1 to {MAX_CONCURRENCY}.")
+        changes["concurrency"] = concurrency
+    if calls_per_minute is not None:
+        if not 0 <= calls_per_minute <= 1_000_000:
+            raise UserError("The calls a minute must be from 1 to 1,000,000, or 0 for no limit.")
+        changes["calls_per_minute"] = calls_per_minute or None
+    if changes:
+        Endpoint.objects.filter(pk=endpoint_for(base_url).pk).update(**changes)
+
+
+def list_endpoint(
+    *,
+    base_url: str,
+    name: str = "",
+    key_env: str = "",
+    concurrency: int | None = None,
+    calls_per_minute: int | None = None,
+) -> Endpoint:
+    """Offer an endpoint to the site's researchers. This is for an administrator alone."""
+    url = clean_base_url(base_url)
+    key_env = clean_key_env(key_env or provider_at(url).key_env)
+    set_pace(base_url=url, concurrency=concurrency, calls_per_minute=calls_per_minute)
+    endpoint = endpoint_for(url)
+    endpoint.name, endpoint.key_env, endpoint.listed = name or endpoint.name, key_env, True
+    endpoint.save(update_fields=["name", "key_env", "listed"])
+    return endpoint
+
+
+def site_model(name: str, *, endpoint: Endpoint | None = None, price: Price | None = None) -> ModelSpec:
+    """A model as a page or the API may name it: on an endpoint that an administrator has listed.
+
+    With no `endpoint`, the name finds its provider, which must be listed too.
+    """
+    spec = resolve(name, base_url=endpoint.base_url if endpoint else None, price=price)
+    if is_scripted(spec.name):
+        scripted.check_name(spec.name)
+        return spec
+    listed = listed_endpoints().filter(base_url=spec.base_url).first()
+    if listed is None:
+        raise UserError(
+            f"{spec.name} is served by {spec.provider.name}, which an administrator has not added "
+            "as an endpoint."
+        )
+    return ModelSpec(spec.name, listed.base_url, listed.key_env, price)
+
+
+def check_may_resume(job: Job, user: Any) -> None:
+    """From the site, only an administrator resumes work on endpoints and keys that are not listed."""
+    allowed = {(SCRIPTED_URL, ""), *listed_endpoints().values_list("base_url", "key_env")}
+    unfinished = job.job_models.filter(calls__status__in=[*Call.OPEN, Call.Status.FAILED])
+    for name, *where in unfinished.values_list("name", "endpoint__base_url", "key_env").distinct():
+        if tuple(where) not in allowed and not user.is_superuser:
+            raise UserError(
+                f"{name} is on an endpoint that an administrator has not added. Run the same "
+                "command again to resume it."
+            )
+
+
+def check_callable(specs: Iterable[ModelSpec], *, max_cost: float | None = None) -> None:
+    """Refuse, before any work is stored, models that could not be called or kept under the cap.
+
+    With a broker the keys are the workers', so a missing one shows when the job pauses.
+    """
+    for spec in specs:
+        if is_scripted(spec.name):
+            scripted.check_name(spec.name)
+        elif settings.MEDLEY_EMBEDDED_WORKER:
+            api_key(spec)
+        if max_cost and spec.price is None:
+            raise UserError(f"A cap on cost needs a price for {spec.name}.")

@@ -1,0 +1,1 @@
+"""Talking to models: providers, the openai client, and the built-in scripted models."""

@@ -1,0 +1,142 @@
+"""What a server's answer means: a completion, or one of a closed set of failures."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from enum import StrEnum
+from typing import Any
+
+from benchmark.core.json_text import storable
+from benchmark.llm.requests import ADAPTABLE
+
+_MAX_WAIT = 3600.0
+_NO_CREDIT = re.compile(r"insufficient_quota|credit balance|billing_hard_limit|billing_not_active")
+_BAD_KEY = re.compile(r"api[ _-]?key", re.IGNORECASE)
+_UNKNOWN_MODEL = re.compile(r"not a valid model|invalid model|model_not_found", re.IGNORECASE)
+_NOT_TAKEN = re.compile(r"support|unknown|unrecogni|not permitted|not allowed|deprecated", re.I)
+
+
+class Trouble(StrEnum):
+    PASSING = "passing"  # try this call again soon
+    OVERLOADED = "overloaded"  # the same, and the whole endpoint waits
+    UNREACHABLE = "unreachable"  # the same; if it lasts, the job pauses
+    PARAMETER = "parameter"  # try again without the parameter
+    REJECTED = "rejected"  # this call cannot succeed
+    BLOCKED = "blocked"  # no call can succeed until the user acts
+
+
+class CallError(Exception):
+    def __init__(
+        self, trouble: Trouble, message: str, *, wait: float | None = None, parameter: str = ""
+    ) -> None:
+        super().__init__(storable(message))
+        self.trouble, self.wait, self.parameter = trouble, wait, parameter
+
+
+@dataclass(frozen=True)
+class Completion:
+    """`stop` is one of: stop, length, content_filter, refusal, error."""
+
+    text: str
+    stop: str = "stop"
+    reasoning: str = ""
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+
+
+def read_outcome(status: int, headers: Mapping[str, str], body: str) -> Completion:
+    """The completion in an HTTP response. Anything else is raised as a `CallError`."""
+    try:
+        data = json.loads(body)
+    except (ValueError, RecursionError):
+        data = None
+    if isinstance(data, list) and data:  # Google wraps an error in a list
+        data = data[0]
+    data = _mapping(data)
+    choices = data.get("choices")
+    choice = _mapping(choices[0]) if isinstance(choices, list) and choices else {}
+    error = data.get("error") or choice.get("error")
+    if status != 200 or error:
+        raise _failure(status, headers, error or data or body)
+    if not choice:
+        start = " ".join(body.split())[:80]
+        raise CallError(Trouble.PASSING, f"The server's reply is not a chat completion: '{start}'")
+    return _completion(choice, _mapping(data.get("usage")))
+
+
+def _completion(choice: Mapping[str, Any], usage: Mapping[str, Any]) -> Completion:
+    message = _mapping(choice.get("message"))
+    finish = str(choice.get("finish_reason")).lower().replace("max_tokens", "length")
+    stop = next((x for x in ("length", "content_filter", "error") if x in finish), "stop")
+    refusal = _text(message.get("refusal"))
+    read, written, total = (_count(usage, name) for name in ("prompt", "completion", "total"))
+    if read and written is not None and total:
+        written = max(written, total - read)  # Google bills thinking, but counts it only in the total
+    return Completion(
+        text=_text(message.get("content")) or refusal,
+        stop="refusal" if refusal or finish == "refusal" else stop,
+        reasoning=_text(message.get("reasoning_content")) or _text(message.get("reasoning")),
+        input_tokens=read,
+        output_tokens=written,
+    )
+
+
+def _failure(status: int, headers: Mapping[str, str], error: Any) -> CallError:
+    details = _mapping(error)
+    if status == 200:
+        code = str(details.get("code"))
+        status = int(code) if re.fullmatch(r"[45][0-9][0-9]", code) else 502
+    said = " ".join(str(details.get("message") or error).split())[:300]
+    whole = f"{said} {details.get('code')} {details.get('type')} {details.get('param')}"
+    message = f"HTTP {status}: {said}"
+    if cause := _blocking_cause(status, whole):
+        return CallError(Trouble.BLOCKED, f"{cause} ({message})")
+    if status in (408, 409, 425, 429) or status >= 500:
+        return CallError(Trouble.OVERLOADED, message, wait=_retry_after(headers))
+    named = [(found.start(), name) for name in ADAPTABLE if (found := re.search(name, whole))]
+    if named and _NOT_TAKEN.search(whole) and not re.search("too large|at most", whole):
+        return CallError(Trouble.PARAMETER, message, parameter=min(named)[1])
+    return CallError(Trouble.REJECTED, message)
+
+
+def _blocking_cause(status: int, said: str) -> str:
+    if status == 402 or _NO_CREDIT.search(said):
+        return "The account is out of credit or quota"
+    if status == 401 or (status == 400 and _BAD_KEY.search(said)):
+        return "The server refused the API key"
+    if status == 403 and not re.search("moderation|flagged", said):
+        return "The server denied access"
+    if status in (404, 405) or (status == 400 and _UNKNOWN_MODEL.search(said)):
+        return "The server knows no such model or address; check the name and the base URL"
+    if 300 <= status < 400:
+        return "The server redirects elsewhere; give its final address as the base URL"
+    return ""
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    value = headers.get("retry-after", "").strip()
+    if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", value):
+        return min(float(value), _MAX_WAIT)
+    try:
+        seconds = (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds()
+    except (ValueError, TypeError):
+        return None
+    return min(max(seconds, 0.0), _MAX_WAIT)
+
+
+def _mapping(value: Any) -> Mapping[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _text(content: Any) -> str:
+    if isinstance(content, list):  # some servers send parts
+        return "".join(_text(_mapping(part).get("text")) for part in content)
+    return storable(content) if isinstance(content, str) else ""
+
+
+def _count(usage: Mapping[str, Any], name: str) -> int | None:
+    value = usage.get(f"{name}_tokens")
+    return value if type(value) is int and 0 <= value < 2**31 else None

@@ -1,0 +1,20 @@
+from benchmark.models.datasets import Dataset, StoredCase
+from benchmark.models.published import PublishedScore
+from benchmark.models.queue import Attempt, Call, Endpoint, Job, JobModel, Worker
+from benchmark.models.runs import CaseRun, Judgement, Run, RunJudge
+
+__all__ = [
+    "Attempt",
+    "Call",
+    "CaseRun",
+    "Dataset",
+    "Endpoint",
+    "Job",
+    "JobModel",
+    "Judgement",
+    "PublishedScore",
+    "Run",
+    "RunJudge",
+    "StoredCase",
+    "Worker",
+]

@@ -1,0 +1,188 @@
+"""The work queue. `benchmark.jobs` fills it, and `benchmark.execution` works it."""
+
+import json
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from benchmark.core.prompts import Prompt
+from benchmark.llm.providers import ModelSpec, Price
+
+LEASE = timedelta(seconds=15)
+MAX_CONCURRENCY = 256
+
+
+class Endpoint(models.Model):
+    """A server, and the limits that all workers keep to. Keys are never stored."""
+
+    base_url = models.CharField(max_length=200, unique=True)
+    name = models.CharField(max_length=200)
+    key_env = models.CharField(max_length=80, blank=True)
+    listed = models.BooleanField(default=False, help_text="Offered to researchers on the site.")
+    concurrency = models.PositiveIntegerField()
+    calls_per_minute = models.PositiveIntegerField(null=True, blank=True)
+    open_at = models.DateTimeField(default=timezone.now, help_text="No call starts before this.")
+
+    class Meta:
+        ordering = ["name", "pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Worker(models.Model):
+    """A process that works the queue, and when it last showed a sign of life."""
+
+    name = models.CharField(max_length=200, unique=True)
+    serves_site = models.BooleanField(help_text="False for a command that works only its own jobs.")
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name
+
+    @classmethod
+    def alive(cls) -> "models.QuerySet[Worker]":
+        return cls.objects.filter(seen_at__gt=timezone.now() - LEASE)
+
+
+class Job(models.Model):
+    """Calls that are paused, resumed and capped together. It is finished when none is open."""
+
+    class State(models.TextChoices):
+        ACTIVE = "active"
+        PAUSED = "paused"
+        CANCELLED = "cancelled"
+
+    title = models.CharField(max_length=300)
+    state = models.CharField(max_length=10, choices=State, default=State.ACTIVE)
+    reason = models.TextField(blank=True, help_text="Why it is paused.")
+    warning = models.TextField(blank=True)
+    owner = models.CharField(
+        max_length=200, blank=True, help_text="The command that works it; empty for the site."
+    )
+    max_cost = models.FloatField(null=True, blank=True)
+    max_calls = models.PositiveIntegerField(null=True, blank=True)
+    timeout = models.FloatField(default=600)
+    checks_tokens = models.BooleanField(default=True)
+    cost = models.FloatField(default=0)
+    calls_bought = models.PositiveIntegerField(default=0)
+    created_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class JobModel(models.Model):
+    """A model that a job calls: which variable holds its key, and what it costs."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="job_models")
+    endpoint = models.ForeignKey(Endpoint, models.PROTECT, related_name="+")
+    name = models.CharField(max_length=200)
+    key_env = models.CharField(max_length=80, blank=True)
+    input_price = models.FloatField(null=True)
+    output_price = models.FloatField(null=True)
+    refused = models.JSONField(default=list, help_text="Parameters that the server does not take.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["job", "endpoint", "name"], name="one_model_per_job")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def price(self) -> Price | None:
+        if self.input_price is None or self.output_price is None:
+            return None
+        return Price(self.input_price, self.output_price)
+
+    @property
+    def spec(self) -> ModelSpec:
+        return ModelSpec(self.name, self.endpoint.base_url, self.key_env, self.price)
+
+
+class Call(models.Model):
+    """One question to one model, asked until it has a readable answer or has failed."""
+
+    class Status(models.TextChoices):
+        PENDING = "pending"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        WITHDRAWN = "withdrawn"
+
+    OPEN = (Status.PENDING, Status.RUNNING)
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="calls", db_index=False)
+    model = models.ForeignKey(JobModel, models.CASCADE, related_name="calls")
+    endpoint = models.ForeignKey(Endpoint, models.PROTECT, related_name="+", db_index=False)
+    kind = models.CharField(max_length=50)
+    group = models.CharField(max_length=200, blank=True, help_text="Such as the case.")
+    key = models.CharField(max_length=400, help_text="Names the call within its group.")
+    priority = models.SmallIntegerField(default=0, help_text="Lower goes first.")
+    status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
+    setbacks = models.PositiveSmallIntegerField(default=0, help_text="Passing errors.")
+    asks = models.PositiveSmallIntegerField(default=0, help_text="Unusable replies.")
+    cut_offs = models.PositiveSmallIntegerField(default=0)
+    lost_leases = models.PositiveSmallIntegerField(default=0)
+    due_at = models.DateTimeField(
+        default=timezone.now, help_text="When it may be claimed; while it runs, its lease's end."
+    )
+    woken_at = models.DateTimeField(null=True)
+    token = models.CharField(max_length=32, blank=True, help_text="Of the lease's holder.")
+    reserved = models.FloatField(default=0, help_text="The most that the running request can cost.")
+    error = models.TextField(blank=True)
+    reminder = models.TextField(blank=True, help_text="Added to the prompt when it is asked again.")
+    subject = models.JSONField(default=dict, help_text="Whatever its kind needs to know.")
+    parameters = models.JSONField()
+    result = models.JSONField(null=True, help_text="What its kind read in the reply.")
+    schema = models.TextField(blank=True, help_text="JSON, as text: the order of keys matters.")
+    text = models.TextField(help_text="The prompt.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["job", "group", "key"], name="one_call_per_key")
+        ]
+        indexes = [
+            models.Index(fields=["status", "endpoint", "priority", "job", "due_at"]),
+            models.Index(fields=["job", "status"]),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.group} {self.key}".strip()
+
+    @property
+    def prompt(self) -> Prompt:
+        text = f"{self.text}\n\n{self.reminder}" if self.reminder else self.text
+        return Prompt(text, json.loads(self.schema) if self.schema else None)
+
+
+class Attempt(models.Model):
+    """One request, and the raw reply or the error. A reply is stored before it is read."""
+
+    call = models.ForeignKey(Call, models.CASCADE, related_name="attempts")
+    token = models.CharField(max_length=32, unique=True)
+    unread = models.BooleanField(default=False)
+    stop = models.CharField(max_length=20, blank=True, help_text="Empty if there was no reply.")
+    input_tokens = models.PositiveIntegerField(null=True)
+    output_tokens = models.PositiveIntegerField(null=True)
+    cost = models.FloatField(null=True)
+    seconds = models.FloatField()
+    created_at = models.DateTimeField(auto_now_add=True)
+    options = models.JSONField(help_text="The request's body, without the messages.")
+    reminder = models.TextField(blank=True)
+    error = models.TextField(blank=True)
+    reasoning = models.TextField(blank=True)
+    text = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"attempt {self.pk}"

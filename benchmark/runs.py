@@ -1,0 +1,275 @@
+"""Starting, extending, resuming and finding runs."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from benchmark import jobs, pipeline
+from benchmark.core.cases import fingerprint
+from benchmark.core.errors import UserError
+from benchmark.core.judging import judge_hash
+from benchmark.core.material import Answer, Context
+from benchmark.core.names import billions_of_parameters, family_of
+from benchmark.core.panels import STANDARD, as_shown
+from benchmark.core.presentation import case_context, revision_answer
+from benchmark.core.prompts import prompts_hash
+from benchmark.core.replies import PRIVATE, SOCIAL, SOLO, read_reply
+from benchmark.core.rubric import medley_rubric
+from benchmark.core.selection import Selection
+from benchmark.datasets import cases_of, ensure_dataset
+from benchmark.dispatch import work_inline
+from benchmark.llm.providers import ModelSpec, resolve
+from benchmark.llm.requests import Parameters
+from benchmark.models import CaseRun, Dataset, Judgement, Run, RunJudge
+
+
+@dataclass(frozen=True)
+class RunPlan:
+    """What to run. The first four fields, with our prompts, say which run it is."""
+
+    model: ModelSpec
+    dataset: Dataset
+    parameters: Parameters = field(default_factory=Parameters)
+    progressive: bool = False
+    judges: Sequence[ModelSpec] = ()
+    judge_parameters: Parameters = field(default_factory=Parameters)
+    selection: Selection = field(default_factory=Selection)
+    family: str = ""
+    billions: float | None = None
+
+    def __post_init__(self) -> None:
+        if not self.dataset.published:
+            raise UserError(f"The dataset {self.dataset} is not published, so it cannot be run.")
+
+    @property
+    def identity(self) -> str:
+        where = [self.model.name, self.model.base_url, self.dataset.hash, prompts_hash()]
+        return fingerprint([*where, asdict(self.parameters), self.progressive])
+
+
+@dataclass(frozen=True)
+class JudgeScores:
+    """`scores` is by criterion, 0-3, and `dimensions` holds their means, 0-3 too.
+
+    An imported file may have given the dimensions alone. `counted` is False for a judge that the
+    run's own scores leave out, being of the model's family.
+    """
+
+    judge: str
+    family: str
+    scripted: bool
+    counted: bool
+    scores: dict[str, int]
+    dimensions: dict[str, float]
+    notes: str
+
+
+@dataclass(frozen=True)
+class RateableResponse:
+    instance_id: str
+    domain: str
+    context: Context
+    answer: Answer
+    total_score: float
+    judgements: tuple[JudgeScores, ...]
+
+
+@transaction.atomic
+def start_run(*, plan: RunPlan, here: bool = False, limits: jobs.Limits | None = None, user: Any = None) -> Run:
+    """Queue a run. If it exists, extend it, resume it and try its failures again."""
+    stages = plan.selection.stages(cases_of(plan.dataset), progressive=plan.progressive)
+    # Two starts of one run meet at this lock, before there is a row of their own to lock.
+    Dataset.objects.select_for_update(no_key=True).get(pk=plan.dataset.pk)
+    run = Run.objects.filter(identity=plan.identity).first() or _create(plan, user)
+    jobs.lock(run.job_id)
+    run.target = jobs.add_model(run.job, plan.model)
+    run.family = plan.family[:200] or run.family
+    run.billions = plan.billions or run.billions
+    run.started_at = timezone.now()
+    run.save(update_fields=["target", "family", "billions", "started_at"])
+    CaseRun.objects.bulk_create(
+        (
+            CaseRun(run=run, instance_id=case.instance_id, domain=case.domain, stage=stage)
+            for case, stage in stages
+        ),
+        ignore_conflicts=True,
+    )
+    _seat_judges(run, plan.judges, plan.judge_parameters)
+    resume_run(run=run, here=here, limits=limits)
+    return run
+
+
+@transaction.atomic
+def resume_run(*, run: Run, here: bool = False, limits: jobs.Limits | None = None) -> None:
+    """Go on with a run, and try its failed calls again."""
+    jobs.resume(run.job, here=here, limits=limits)
+    pipeline.advance_all(run)
+
+
+@transaction.atomic
+def judge_run(
+    *,
+    run: Run,
+    judges: Sequence[ModelSpec] = (),
+    parameters: Parameters | None = None,
+    again: bool = False,
+    drop: Sequence[str] = (),
+    here: bool = False,
+    limits: jobs.Limits | None = None,
+) -> None:
+    """Add judges to a run, ask them `again`, or `drop` some. Stored replies are not bought again."""
+    jobs.lock(run.job_id)
+    seated = {judge.name: judge for judge in run.panel}
+    for name in drop:
+        if name not in seated:
+            raise UserError(f"{name} is not a judge of run {run.pk}.")
+        _unseat(seated[name])
+    run.refresh_from_db()
+    _seat_judges(run, judges, parameters or Parameters(), again=again)
+    if judges:
+        jobs.resume(run.job, here=here, limits=limits, kind=pipeline.JUDGE_KIND)
+    pipeline.advance_all(run)
+
+
+@transaction.atomic
+def rescore_run(*, run: Run) -> None:
+    """Work out every score again from the stored text. No model is called."""
+    jobs.lock(run.job_id)
+    pipeline.advance_all(run, afresh=True)
+
+
+def run_scripted(
+    *, model: str, judges: Sequence[str] = (), dataset: Dataset | None = None, limit: int | None = None
+) -> Run:
+    """Start a run of `builtin/...` models, and work it to its end in this thread."""
+    plan = RunPlan(
+        model=resolve(model),
+        dataset=dataset or ensure_dataset(),
+        judges=[resolve(judge) for judge in judges],
+        selection=Selection(limit=limit),
+    )
+    run = start_run(plan=plan, here=True)
+    work_inline(run.job)
+    return run
+
+
+def all_runs() -> QuerySet[Run]:
+    """The latest first."""
+    return Run.objects.select_related("dataset", "job").prefetch_related("judges")
+
+
+def latest_run(model: str, dataset: Dataset | None = None) -> Run:
+    """The model's run that was last started, extended or imported. Progressive runs do not count."""
+    runs = all_runs().filter(progressive=False, **({"dataset": dataset} if dataset else {}))
+    if run := runs.filter(model=model).first():
+        return run
+    known = sorted(set(runs.values_list("model", flat=True)))
+    others = f" There are runs of: {', '.join(known[:10])}." if known else ""
+    raise UserError(f"There is no run of the model '{model}'.{others}")
+
+
+def find_run(name: str) -> Run:
+    """A run by its number, or a model's latest."""
+    if name.isascii() and name.isdigit() and len(name) < 10:
+        if run := all_runs().filter(pk=int(name)).first():
+            return run
+        raise UserError(f"There is no run {name}. See: medley runs")
+    return latest_run(name)
+
+
+def rateable_responses(run: Run, step: str = SOCIAL) -> list[RateableResponse]:
+    """The run's scored cases in `instance_id` order, exactly as a judge is shown them.
+
+    `step` is SOCIAL or PRIVATE. The judges scored the social revision alone.
+    """
+    if step not in (SOCIAL, PRIVATE):
+        raise ValueError(f"{step} is not a revision")
+    cases = cases_of(run.dataset)
+    verdicts = judge_scores(run) if step == SOCIAL else {}
+    responses = []
+    for row in run.case_runs.filter(status=CaseRun.Status.OK, stage=STANDARD):
+        shown = as_shown(cases[row.instance_id], run.seed)
+        solo, revision = (read_reply(row.raw_responses[each]) for each in (SOLO, step))
+        assert row.total_score is not None
+        responses.append(
+            RateableResponse(
+                instance_id=row.instance_id,
+                domain=row.domain,
+                context=case_context(shown),
+                answer=revision_answer(shown, solo, revision, model=run.model),
+                total_score=row.total_score,
+                judgements=tuple(verdicts.get(row.pk, ())),
+            )
+        )
+    return sorted(responses, key=lambda response: response.instance_id)
+
+
+def judge_scores(run: Run, **which: Any) -> dict[int, list[JudgeScores]]:
+    """Each judge's own scores, by the id of the `CaseRun`. `which` filters the judgements."""
+    rubric, panel = medley_rubric(), run.panel
+    counted = run.counted(panel)
+    by_case: dict[int, list[JudgeScores]] = {}
+    for judge in panel:
+        for each in Judgement.objects.filter(judge=judge, **which):
+            scores = {q.key: each.scores[q.key] for q in rubric.criteria if q.key in each.scores}
+            imported = {d.key: round(3 * each.dimensions[d.key], 12) for d in rubric.dimensions}
+            by_case.setdefault(each.case_run_id, []).append(
+                JudgeScores(
+                    judge=judge.name,
+                    family=judge.family,
+                    scripted=judge.scripted,
+                    counted=judge in counted,
+                    scores=scores,
+                    dimensions=rubric.dimension_means(scores) or imported,
+                    notes=each.notes,
+                )
+            )
+    return by_case
+
+
+def _create(plan: RunPlan, user: Any) -> Run:
+    name = plan.model.name
+    return Run.objects.create(
+        identity=plan.identity,
+        model=name,
+        family=family_of(name),
+        billions=billions_of_parameters(name),
+        dataset=plan.dataset,
+        prompts=prompts_hash(),
+        parameters=asdict(plan.parameters),
+        seed=plan.parameters.seed,
+        progressive=plan.progressive,
+        job=jobs.create_job(title=f"Run of {name}", user=user),
+        created_by=user,
+    )
+
+
+def _seat_judges(run: Run, specs: Sequence[ModelSpec], parameters: Parameters, *, again: bool = False) -> None:
+    """Judges add up. One that never gave a score, such as a misspelt one, gives way to new ones."""
+    if not specs:
+        return
+    wording, named = judge_hash(medley_rubric()), [spec.name for spec in specs]
+    for judge in run.judges.filter(active=True, judgements=None).exclude(name__in=named):
+        _unseat(judge)
+    for spec in specs:
+        target = jobs.add_model(run.job, spec)
+        asked = {"target": target, "parameters": asdict(parameters), "prompt_hash": wording}
+        judge, _ = run.judges.get_or_create(
+            name=spec.name, defaults={"family": family_of(spec.name), **asked}
+        )
+        if again or judge.prompt_hash != wording:
+            judge.judgements.all().delete()
+        if again or any(getattr(judge, name) != value for name, value in asked.items()):
+            _unseat(judge)
+        run.judges.filter(pk=judge.pk).update(active=True, **asked)
+    run.refresh_from_db()
+
+
+def _unseat(judge: RunJudge) -> None:
+    """Its scores are kept, and count again if it comes back."""
+    jobs.withdraw(judge.run.job.calls.filter(kind=pipeline.JUDGE_KIND, subject__judge=judge.pk))
+    RunJudge.objects.filter(pk=judge.pk).update(active=False, turn=F("turn") + 1)
