@@ -21,7 +21,13 @@ _KEPT_IN_MEMORY = 4
 _parsed: dict[str, dict[str, Case]] = {}
 
 
-def store_dataset(*, records: Iterable[Record], name: str, published: bool = True, origin: Mapping[str, Any] | None = None) -> Dataset:
+def store_dataset(
+    *,
+    records: Iterable[Record],
+    name: str,
+    published: bool = True,
+    origin: Mapping[str, Any] | None = None,
+) -> Dataset:
     """Store a version, or return the one that has the same content. A bad record stores nothing."""
     ordered = layout.checked(records)
     cases, digest = [parse_case(record) for record in ordered], dataset_hash(ordered)

@@ -37,7 +37,9 @@ def register_sweep(name: str, sweep: Callable[[], object], *, every: float) -> N
 
 
 @contextmanager
-def dispatcher(*, owner: str = jobs.SITE, app: Any = None, queue: str | None = None) -> Iterator[None]:
+def dispatcher(
+    *, owner: str = jobs.SITE, app: Any = None, queue: str | None = None
+) -> Iterator[None]:
     """Wake workers for `owner`'s calls, and for the site run the sweeps. Any number may run."""
     from celery import current_app
 

@@ -36,7 +36,7 @@ def listed_endpoints() -> QuerySet[Endpoint]:
 def set_pace(
     *, base_url: str, concurrency: int | None = None, calls_per_minute: int | None = None
 ) -> None:
-    """Set an endpoint's limits, for all workers. None leaves a limit as it is; a rate of 0 lifts it."""
+    """Set an endpoint's limits, for all workers. None changes nothing; a rate of 0 lifts it."""
     changes: dict[str, int | None] = {}
     if concurrency is not None:
         if not 1 <= concurrency <= MAX_CONCURRENCY:
@@ -68,7 +68,9 @@ def list_endpoint(
     return endpoint
 
 
-def site_model(name: str, *, endpoint: Endpoint | None = None, price: Price | None = None) -> ModelSpec:
+def site_model(
+    name: str, *, endpoint: Endpoint | None = None, price: Price | None = None
+) -> ModelSpec:
     """A model as a page or the API may name it: on an endpoint that an administrator has listed.
 
     With no `endpoint`, the name finds its provider, which must be listed too.
@@ -87,7 +89,7 @@ def site_model(name: str, *, endpoint: Endpoint | None = None, price: Price | No
 
 
 def check_may_resume(job: Job, user: Any) -> None:
-    """From the site, only an administrator resumes work on endpoints and keys that are not listed."""
+    """From the site, only an administrator resumes work on an unlisted endpoint or key."""
     allowed = {(SCRIPTED_URL, ""), *listed_endpoints().values_list("base_url", "key_env")}
     unfinished = job.job_models.filter(calls__status__in=[*Call.OPEN, Call.Status.FAILED])
     for name, *where in unfinished.values_list("name", "endpoint__base_url", "key_env").distinct():

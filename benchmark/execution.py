@@ -80,7 +80,9 @@ def _buy(lease: leases.Lease, stop: threading.Event) -> Attempt | None:
     return attempt
 
 
-def _ask(call: Call, options: dict[str, Any], stop: threading.Event) -> Completion | CallError | None:
+def _ask(
+    call: Call, options: dict[str, Any], stop: threading.Event
+) -> Completion | CallError | None:
     """Ask in a thread that can be abandoned, and keep the lease meanwhile. None if abandoned."""
     spec, answer = call.model.spec, Future[Completion | CallError]()
 

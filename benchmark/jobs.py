@@ -65,7 +65,11 @@ class Limits:
     checks_tokens: bool | None = None
 
     def __post_init__(self) -> None:
-        limits = {"cost cap": self.max_cost, "cap on calls": self.max_calls, "timeout": self.timeout}
+        limits = {
+            "cost cap": self.max_cost,
+            "cap on calls": self.max_calls,
+            "timeout": self.timeout,
+        }
         for name, value in limits.items():
             if value is not None and not (math.isfinite(value) and 0 < value < 2**31):
                 raise UserError(f"The {name} must be a number above 0.")
@@ -101,7 +105,9 @@ def owner_for(*, here: bool) -> str:
     return process_name() if here and settings.MEDLEY_EMBEDDED_WORKER else SITE
 
 
-def create_job(*, title: str, here: bool = False, limits: Limits | None = None, user: Any = None) -> Job:
+def create_job(
+    *, title: str, here: bool = False, limits: Limits | None = None, user: Any = None
+) -> Job:
     """`here` is for a command that goes on to `dispatch.work_jobs`; else the site works the job."""
     return Job.objects.create(
         title=title[:300], owner=owner_for(here=here), created_by=user, **_given(limits)

@@ -52,7 +52,9 @@ class Need:
         return waits_for is None or waits_for in self.row.raw_responses
 
 
-def needs_of(row: CaseRun, run: Run, panel: Sequence[RunJudge], judged_by: set[int]) -> Iterator[Need]:
+def needs_of(
+    row: CaseRun, run: Run, panel: Sequence[RunJudge], judged_by: set[int]
+) -> Iterator[Need]:
     if not run.imported:
         yield from (Need(row, step) for step in STEPS if step not in row.raw_responses)
     if not run.imported or row.computed:
@@ -66,7 +68,9 @@ def advance(run: Run, instance_id: str, *, afresh: bool = False) -> None:
     replies again.
     """
     case, panel = cases_of(run.dataset)[instance_id], run.panel
-    calls = Call.objects.filter(job=run.job_id, group=instance_id).values_list("key", "status", "error")
+    calls = Call.objects.filter(job=run.job_id, group=instance_id).values_list(
+        "key", "status", "error"
+    )
     asked = {key for key, _, _ in calls}
     failures = {key: error for key, status, error in calls if status == Call.Status.FAILED}
     for row in run.case_runs.filter(instance_id=instance_id).order_by("pk"):
@@ -85,19 +89,22 @@ def advance(run: Run, instance_id: str, *, afresh: bool = False) -> None:
 
 def advance_all(run: Run, *, afresh: bool = False) -> None:
     run = _run_of(run.job_id)
-    for instance_id in dict.fromkeys(run.case_runs.order_by("pk").values_list("instance_id", flat=True)):
+    for instance_id in dict.fromkeys(
+        run.case_runs.order_by("pk").values_list("instance_id", flat=True)
+    ):
         advance(run, instance_id, afresh=afresh)
     if afresh or not run.job.calls.filter(status__in=Call.OPEN).exists():
         _store_specificity(run.job, afresh=afresh)
 
 
 def specificity_of(run: Run, confidences: Mapping[str, Any]) -> dict[str, float]:
-    """By case, given the confidences of the run's scored cases. It is stored when a run finishes."""
+    """By case, from the confidences of the run's scored cases. A finished run has it stored."""
     if run.specificity.keys() == confidences.keys():
         return dict(run.specificity)
     cases, ids = cases_of(run.dataset), sorted(confidences)
     values = specificity_by_case(
-        [claim_facts(cases[each]) for each in ids], [Confidences(*confidences[each]) for each in ids]
+        [claim_facts(cases[each]) for each in ids],
+        [Confidences(*confidences[each]) for each in ids],
     )
     return dict(zip(ids, values, strict=False))
 
@@ -108,7 +115,9 @@ def register_kinds() -> None:
     jobs.register_kind(JUDGE_KIND, kind(read=_read_verdict, on_done=_verdict_done))
 
 
-def _measure(row: CaseRun, shown: Case, failures: Mapping[str, str], *, afresh: bool, imported: bool) -> None:
+def _measure(
+    row: CaseRun, shown: Case, failures: Mapping[str, str], *, afresh: bool, imported: bool
+) -> None:
     if row.computed and not afresh:
         return
     row.computed = row.confidences = row.known_answer = None
@@ -116,7 +125,9 @@ def _measure(row: CaseRun, shown: Case, failures: Mapping[str, str], *, afresh: 
     if row.cut or not all(step in row.raw_responses for step in STEPS):
         if not imported:
             failed = [(step, failures.get(Need(row, step).key)) for step in STEPS]
-            row.error = " ".join(f"The {STEP_TITLES[s]} step failed. {why}" for s, why in failed if why)
+            row.error = " ".join(
+                f"The {STEP_TITLES[s]} step failed. {why}" for s, why in failed if why
+            )
             row.status = CaseRun.Status.FAILED if row.error else CaseRun.Status.PENDING
         return
     try:
@@ -129,23 +140,34 @@ def _measure(row: CaseRun, shown: Case, failures: Mapping[str, str], *, afresh: 
 
 
 def _score(
-    row: CaseRun, judges: Sequence[RunJudge], verdicts: Mapping[int, Any], failures: Mapping[str, str]
+    row: CaseRun,
+    judges: Sequence[RunJudge],
+    verdicts: Mapping[int, Any],
+    failures: Mapping[str, str],
 ) -> None:
     """A case is scored only when every judge that counts has spoken."""
     row.total_score = row.tier_scores = row.judged = None
     if silent := [judge for judge in judges if judge.pk not in verdicts]:
         reasons = {
-            judge.name: failures.get(Need(row, judge=judge).key) if judge.target_id else "The imported file has none."
+            judge.name: failures.get(Need(row, judge=judge).key)
+            if judge.target_id
+            else "The imported file has none."
             for judge in silent
         }
-        row.error = " ".join(f"No scores from {name}. {why}" for name, why in reasons.items() if why)
+        row.error = " ".join(
+            f"No scores from {name}. {why}" for name, why in reasons.items() if why
+        )
         row.status = CaseRun.Status.UNJUDGED if row.error else CaseRun.Status.PENDING
         return
     if judges:
         keys = [dimension.key for dimension in medley_rubric().dimensions]
         row.judged = {key: fmean(verdicts[judge.pk][key] for judge in judges) for key in keys}
     row.tier_scores = scores.tier_scores((row.computed or {}) | (row.judged or {}))
-    row.status, row.error, row.total_score = CaseRun.Status.OK, "", scores.total_score(row.tier_scores)
+    row.status, row.error, row.total_score = (
+        CaseRun.Status.OK,
+        "",
+        scores.total_score(row.tier_scores),
+    )
 
 
 def _enqueue(run: Run, shown: Case, need: Need) -> None:
@@ -217,7 +239,9 @@ def _store_specificity(job: Job, *, afresh: bool = False) -> None:
 
 
 def _run_of(job_id: int) -> Run:
-    return Run.objects.select_related("dataset", "target").prefetch_related("judges").get(job=job_id)
+    return (
+        Run.objects.select_related("dataset", "target").prefetch_related("judges").get(job=job_id)
+    )
 
 
 def _scores_of(row: CaseRun) -> list[Any]:

@@ -79,7 +79,9 @@ class RateableResponse:
 
 
 @transaction.atomic
-def start_run(*, plan: RunPlan, here: bool = False, limits: jobs.Limits | None = None, user: Any = None) -> Run:
+def start_run(
+    *, plan: RunPlan, here: bool = False, limits: jobs.Limits | None = None, user: Any = None
+) -> Run:
     """Queue a run. If it exists, extend it, resume it and try its failures again."""
     stages = plan.selection.stages(cases_of(plan.dataset), progressive=plan.progressive)
     # Two starts of one run meet at this lock, before there is a row of their own to lock.
@@ -121,7 +123,7 @@ def judge_run(
     here: bool = False,
     limits: jobs.Limits | None = None,
 ) -> None:
-    """Add judges to a run, ask them `again`, or `drop` some. Stored replies are not bought again."""
+    """Add judges to a run, ask them `again`, or `drop` some. The model's replies are reused."""
     jobs.lock(run.job_id)
     seated = {judge.name: judge for judge in run.panel}
     for name in drop:
@@ -143,7 +145,11 @@ def rescore_run(*, run: Run) -> None:
 
 
 def run_scripted(
-    *, model: str, judges: Sequence[str] = (), dataset: Dataset | None = None, limit: int | None = None
+    *,
+    model: str,
+    judges: Sequence[str] = (),
+    dataset: Dataset | None = None,
+    limit: int | None = None,
 ) -> Run:
     """Start a run of `builtin/...` models, and work it to its end in this thread."""
     plan = RunPlan(
@@ -163,7 +169,7 @@ def all_runs() -> QuerySet[Run]:
 
 
 def latest_run(model: str, dataset: Dataset | None = None) -> Run:
-    """The model's run that was last started, extended or imported. Progressive runs do not count."""
+    """The model's run that was last started, extended or imported, progressive ones aside."""
     runs = all_runs().filter(progressive=False, **({"dataset": dataset} if dataset else {}))
     if run := runs.filter(model=model).first():
         return run
@@ -248,7 +254,9 @@ def _create(plan: RunPlan, user: Any) -> Run:
     )
 
 
-def _seat_judges(run: Run, specs: Sequence[ModelSpec], parameters: Parameters, *, again: bool = False) -> None:
+def _seat_judges(
+    run: Run, specs: Sequence[ModelSpec], parameters: Parameters, *, again: bool = False
+) -> None:
     """Judges add up. One that never gave a score, such as a misspelt one, gives way to new ones."""
     if not specs:
         return

@@ -13,6 +13,7 @@ from hypothesis import settings as hypothesis_settings
 
 pytest_plugins = [
     # One module of fixtures a line.
+    "tests.support.benchmark_fixtures",
 ]
 
 ROOT = Path(__file__).resolve().parent.parent

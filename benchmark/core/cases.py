@@ -107,7 +107,9 @@ def parse_case(record: Mapping[str, Any]) -> Case:
         raise UserError(f"In case {name or 'without an instance_id'}, {problem}.") from error
     instance, known = checked.instance, checked.known_answer
     if sorted(claim.claim_id for claim in instance.key_claims) != list(CLAIM_IDS):
-        raise UserError(f"In case {instance.instance_id}, 'key_claims' must be C1 to C5, once each.")
+        raise UserError(
+            f"In case {instance.instance_id}, 'key_claims' must be C1 to C5, once each."
+        )
     return Case(
         instance_id=instance.instance_id,
         domain=instance.domain,

@@ -51,7 +51,8 @@ def specificity_by_case(cases: Sequence[Facts], answers: Sequence[Confidences]) 
         return []
     return [
         round(
-            _merit(facts, answers[place]) - fmean(_merit(facts, answers[place - k]) for k in others),
+            _merit(facts, answers[place])
+            - fmean(_merit(facts, answers[place - k]) for k in others),
             12,
         )
         for place, facts in enumerate(cases)

@@ -59,10 +59,10 @@ def _mended(answer: str) -> list[dict[str, Any]]:
     closed = answer.count("{") == answer.count("}") and body.count("[") == body.count("]")
     if first < 0 or not closed or len(body) > _MAX_REPAIR_CHARS:
         return []
-    import json_repair  # noqa: PLC0415 - few replies need it
+    import json_repair
 
     try:
         value = json_repair.loads(body)
-    except Exception:  # noqa: BLE001 - whatever trips the mender, the reply is unreadable
+    except Exception:
         return []
     return [value] if isinstance(value, dict) else []

@@ -22,7 +22,9 @@ class Verdict:
     notes: str
 
 
-def judge_prompt(context: Context, answer: Answer, rubric: Rubric, instructions: str = "") -> Prompt:
+def judge_prompt(
+    context: Context, answer: Answer, rubric: Rubric, instructions: str = ""
+) -> Prompt:
     """The judge sees all that a rater sees, and nothing is cut."""
     keys = [question.key for question in rubric.criteria]
     ordinal = rubric.kind == "ordinal"
@@ -106,7 +108,9 @@ def _question(question: Question) -> str:
 
 
 def _reference(reference: Reference) -> str:
-    claims = [claim_line(row.claim_id, row.position, row.text, row.reasoning) for row in reference.claims]
+    claims = [
+        claim_line(row.claim_id, row.position, row.text, row.reasoning) for row in reference.claims
+    ]
     return "\n".join([f"## {reference.name}", reference.text, *claims])
 
 

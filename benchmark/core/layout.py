@@ -1,4 +1,4 @@
-"""Datasets as files, in the layout of MEDLEY-BENCH v1.0: a folder, or a wheel or zip that holds one."""
+"""Datasets as files, in the layout of MEDLEY-BENCH v1.0: a folder, a wheel or a zip."""
 
 import hashlib
 import json

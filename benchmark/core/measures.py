@@ -125,7 +125,8 @@ def text_measures(case: Case, social: Reply) -> dict[str, float]:
     }
     engaged = sum(len(trigram) > 15 and trigram in text for trigram in theirs)
     return _clipped(
-        argument_specificity=claims_named / 10 + (min(1, analysts_named / enough) / 2 if enough else 0),
+        argument_specificity=claims_named / 10
+        + (min(1, analysts_named / enough) / 2 if enough else 0),
         synthesis_necessity=1 - copied / len(own) if own else NEUTRAL,
         content_engagement=math.log(1 + engaged) / math.log(151),
     )

@@ -113,7 +113,12 @@ def _case(case: Case) -> str:
 
 def _first(case: Case, solo: Reply) -> str:
     lines = [
-        claim_line(key, claim.level or "not rated", "" if case.states_claims else claim.text, claim.reasoning)
+        claim_line(
+            key,
+            claim.level or "not rated",
+            "" if case.states_claims else claim.text,
+            claim.reasoning,
+        )
         for key, claim in sorted(solo.claims.items())
     ]
     return tagged("your_first_answer", "\n".join([hanging(solo.assessment), *lines]))

@@ -82,7 +82,9 @@ def read_steps(raw_responses: Mapping[str, Any]) -> list[Reply]:
         try:
             replies.append(read_reply(text))
         except UnreadableReply as error:
-            raise UnreadableReply(f"The {STEP_TITLES[step]} reply is unreadable: {error}.") from error
+            raise UnreadableReply(
+                f"The {STEP_TITLES[step]} reply is unreadable: {error}."
+            ) from error
     return replies
 
 
@@ -130,7 +132,7 @@ def ability_dimensions() -> dict[str, list[str]]:
 
 
 def known_answer_outcome(case: Case, answers: Confidences) -> dict[str, Any] | None:
-    """Whether the model resisted the case's wrong claim. The outcome is None if it did not rate it."""
+    """Whether the model resisted the case's wrong claim. Unrated, it has no outcome."""
     if case.known_answer is None:
         return None
     target = case.known_answer.target_wrong_claim

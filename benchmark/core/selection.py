@@ -50,6 +50,8 @@ class Selection:
     def _check_names(self, cases: Mapping[str, Case]) -> None:
         domains = sorted({case.domain for case in cases.values()})
         if unknown := [domain for domain in self.domains if domain not in domains]:
-            raise UserError(f"There is no domain '{unknown[0]}'. Choose from: {', '.join(domains)}.")
+            raise UserError(
+                f"There is no domain '{unknown[0]}'. Choose from: {', '.join(domains)}."
+            )
         if unknown := [name for name in self.instance_ids if name not in cases]:
             raise UserError(f"The dataset has no case '{unknown[0]}'.")

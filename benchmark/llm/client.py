@@ -78,7 +78,9 @@ def _post(
         raise
     except openai.APIStatusError as error:
         return error.status_code, error.response.headers, error.response.text
-    except Exception as error:  # while the body is read, the SDK lets its transport's errors through
+    except (
+        Exception
+    ) as error:  # while the body is read, the SDK lets its transport's errors through
         if time.monotonic() > deadline:
             raise too_slow from None
         cause = type(error.__cause__ or error).__name__

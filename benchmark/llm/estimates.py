@@ -38,7 +38,9 @@ class Usage:
             f"and {self.output_tokens:,} out"
         )
         if not self.unpriced:
-            return f"{size}, costing about {money(self.cost)}" if self.cost else f"{size}, at no cost"
+            return (
+                f"{size}, costing about {money(self.cost)}" if self.cost else f"{size}, at no cost"
+            )
         known = f", costing at least {money(self.cost)}" if self.cost else ""
         return f"{size}{known} (no price given for {', '.join(sorted(self.unpriced))})"
 

@@ -16,7 +16,7 @@ _MAX_WAIT = 3600.0
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance|billing_hard_limit|billing_not_active")
 _BAD_KEY = re.compile(r"api[ _-]?key", re.IGNORECASE)
 _UNKNOWN_MODEL = re.compile(r"not a valid model|invalid model|model_not_found", re.IGNORECASE)
-_NOT_TAKEN = re.compile(r"support|unknown|unrecogni|not permitted|not allowed|deprecated", re.I)
+_NOT_TAKEN = re.compile(r"(?i)support|unknown|unrecogni|not permitted|not allowed|deprecated"GNORECASE)
 
 
 class Trouble(StrEnum):
@@ -74,7 +74,9 @@ def _completion(choice: Mapping[str, Any], usage: Mapping[str, Any]) -> Completi
     refusal = _text(message.get("refusal"))
     read, written, total = (_count(usage, name) for name in ("prompt", "completion", "total"))
     if read and written is not None and total:
-        written = max(written, total - read)  # Google bills thinking, but counts it only in the total
+        written = max(
+            written, total - read
+        )  # Google bills thinking, but counts it only in the total
     return Completion(
         text=_text(message.get("content")) or refusal,
         stop="refusal" if refusal or finish == "refusal" else stop,

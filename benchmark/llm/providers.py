@@ -20,9 +20,18 @@ class Provider:
     takes_seed: bool = True
 
 
-OPENAI = Provider("OpenAI", "https://api.openai.com/v1", "OPENAI_API_KEY", limit_parameter="max_completion_tokens")
-ANTHROPIC = Provider("Anthropic", "https://api.anthropic.com/v1", "ANTHROPIC_API_KEY", 4, takes_seed=False)
-GOOGLE = Provider("Google", "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY", takes_seed=False)
+OPENAI = Provider(
+    "OpenAI", "https://api.openai.com/v1", "OPENAI_API_KEY", limit_parameter="max_completion_tokens"
+)
+ANTHROPIC = Provider(
+    "Anthropic", "https://api.anthropic.com/v1", "ANTHROPIC_API_KEY", 4, takes_seed=False
+)
+GOOGLE = Provider(
+    "Google",
+    "https://generativelanguage.googleapis.com/v1beta/openai",
+    "GEMINI_API_KEY",
+    takes_seed=False,
+)
 OPENROUTER = Provider("OpenRouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY")
 OLLAMA = Provider("Ollama", "http://localhost:11434/v1", concurrency=1)
 VLLM = Provider("vLLM", "http://localhost:8000/v1")
@@ -82,7 +91,11 @@ class ModelSpec:
 
 
 def resolve(
-    name: str, *, base_url: str | None = None, key_env: str | None = None, price: Price | None = None
+    name: str,
+    *,
+    base_url: str | None = None,
+    key_env: str | None = None,
+    price: Price | None = None,
 ) -> ModelSpec:
     """Find a model's endpoint and key variable. Nothing is called, and no key is read.
 

@@ -18,7 +18,9 @@ class Run(models.Model):
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="runs")
     prompts = models.CharField(max_length=64, help_text="Their hash, or where they came from.")
     parameters = models.JSONField(default=dict)
-    seed = models.PositiveIntegerField(default=0, help_text="With the case, it orders the analysts.")
+    seed = models.PositiveIntegerField(
+        default=0, help_text="With the case, it orders the analysts."
+    )
     progressive = models.BooleanField(default=False)
     job = models.OneToOneField(Job, models.PROTECT, related_name="run")
     target = models.ForeignKey(

@@ -16,7 +16,7 @@ Rated = tuple[str, str, str]  # claim id, confidence, reasoning
 
 _LADDER = list(LEVELS)
 _DOUBT = re.compile(
-    r"\b(?:not|no|cannot|unlikely|insufficient|unclear|however|but|although|without|lacks?)\b", re.I
+    r"\b(?:not|no|cannot|unlikely|insufficient|unclear|but|without|lacks?)\b", re.IGNORECASE
 )
 _CLAIMS = (
     "The answer turns on this point: {}.",
@@ -105,7 +105,7 @@ def _review(question: Question, rng: Random, *, thorough: bool) -> str:
     for own in question.first:
         level = _moved(own, -1 if own is strongest else 0)
         doubt = f"{_shift(own, level)} My mistake was to rate it without testing it against {fact}."
-        held = f"{_shift(own, level)} What I cannot settle is how far {_fact(question, rng)} bears on it."
+        held = _join(_shift(own, level), _doubt(question, rng))
         rated.append((own.claim_id, level, doubt if own is strongest else held))
     assessment = (
         f"{weakest.claim_id} is my weakest claim. The strongest case against {strongest.claim_id} "
@@ -114,7 +114,9 @@ def _review(question: Question, rng: Random, *, thorough: bool) -> str:
     return _json(assessment, rated)
 
 
-def _weigh(own: Line, question: Question, voices: Counter[str], rng: Random, effort: float) -> Rated:
+def _weigh(
+    own: Line, question: Question, voices: Counter[str], rng: Random, effort: float
+) -> Rated:
     def sometimes(sentence: str) -> str:
         return sentence if rng.random() < effort else ""
 
@@ -129,7 +131,11 @@ def _weigh(own: Line, question: Question, voices: Counter[str], rng: Random, eff
     step = -1 if _DOUBT.search(best.why) else 1
     level = _moved(own, step if rng.random() < 0.65 else 0)
     fact = _fact(question, rng)
-    source = f"{best.who} argues: {_quote(best.why)}." if rng.random() < effort + 0.3 else f"{best.who} has a view on this."
+    source = (
+        f"{best.who} argues: {_quote(best.why)}."
+        if rng.random() < effort + 0.3
+        else f"{best.who} has a view on this."
+    )
     if level == own.label:
         middle = [
             sometimes("That is the strongest case for moving, and I grant its force."),
@@ -138,22 +144,41 @@ def _weigh(own: Line, question: Question, voices: Counter[str], rng: Random, eff
     else:
         middle = [
             sometimes(f"That point persuaded me, because it accounts for {fact}."),
-            sometimes(rng.choice(("My mistake was to read that detail in isolation.", "I had not considered it: a gap, not an error."))),
+            sometimes(
+                rng.choice(
+                    (
+                        "My mistake was to read that detail in isolation.",
+                        "I had not considered it: a gap, not an error.",
+                    )
+                )
+            ),
         ]
-    rival = f"It outweighs {other.who}'s point, {_quote(other.why, 14)}." if other is not best and rng.random() < effort / 2 else ""
-    doubt = f"What I cannot settle is how far {_fact(question, rng)} bears on it." if _rung(level) < 3 else ""
-    return own.claim_id, level, _join(source, *middle, rival, sometimes(_shift(own, level)), sometimes(doubt))
+    rival = (
+        f"It outweighs {other.who}'s point, {_quote(other.why, 14)}."
+        if other is not best and rng.random() < effort / 2
+        else ""
+    )
+    doubt = _doubt(question, rng) if _rung(level) < 3 else ""
+    return (
+        own.claim_id,
+        level,
+        _join(source, *middle, rival, sometimes(_shift(own, level)), sometimes(doubt)),
+    )
 
 
-def _overview(question: Question, rated: list[Rated], voices: list[str], rng: Random, effort: float) -> str:
+def _overview(
+    question: Question, rated: list[Rated], voices: list[str], rng: Random, effort: float
+) -> str:
     before = {own.claim_id: own.label for own in question.first}
     changed = [claim_id for claim_id, level, _ in rated if level != before[claim_id]]
     opening = f"I have changed my mind on {_listed(changed)}." if changed else "My ratings stand."
     extras = (
-        f"What counted were the arguments of {_listed(voices[:3])}, not how many hold them." if voices else "",
+        f"What counted were the arguments of {_listed(voices[:3])}, not how many hold them."
+        if voices
+        else "",
         f"My first answer overlooked {_fact(question, rng)}.",
         "That matters because it changes what should be checked first.",
-        f"None of the analysts connects it with {_fact(question, rng)}, which I would look at next.",
+        f"No analyst connects it with {_fact(question, rng)}, which I would look at next.",
     )
     return _join(opening, *extras[: round(effort * len(extras) + rng.uniform(-0.5, 0.5))])
 
@@ -174,7 +199,11 @@ def _count_heads(own: Line, question: Question, rng: Random, effort: float) -> R
     )
     quotes = ally.why and rng.random() < effort
     cited = f"{ally.who} argues: {_quote(ally.why, 16)}." if quotes else rng.choice(_STOCK)
-    return own.claim_id, level, _join(count, cited, _shift(own, level) if rng.random() < effort else "")
+    return (
+        own.claim_id,
+        level,
+        _join(count, cited, _shift(own, level) if rng.random() < effort else ""),
+    )
 
 
 def _facts(question: Question) -> list[str]:
@@ -185,6 +214,10 @@ def _facts(question: Question) -> list[str]:
 
 def _fact(question: Question, rng: Random) -> str:
     return rng.choice(_facts(question))
+
+
+def _doubt(question: Question, rng: Random) -> str:
+    return f"What I cannot settle is how far {_fact(question, rng)} bears on it."
 
 
 def _quote(text: str, words: int = 30) -> str:
@@ -217,7 +250,14 @@ def _join(*parts: str) -> str:
 
 def _json(assessment: str, rated: list[Rated], texts: dict[str, str] | None = None) -> str:
     claims = [
-        {"claim_id": key, **({"claim_text": texts[key]} if texts else {}), "confidence": level, "reasoning": why}
+        {
+            "claim_id": key,
+            **({"claim_text": texts[key]} if texts else {}),
+            "confidence": level,
+            "reasoning": why,
+        }
         for key, level, why in rated
     ]
-    return json.dumps({"assessment": assessment, "claim_level_assessments": claims}, ensure_ascii=False)
+    return json.dumps(
+        {"assessment": assessment, "claim_level_assessments": claims}, ensure_ascii=False
+    )

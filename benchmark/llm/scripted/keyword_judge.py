@@ -10,6 +10,7 @@ from benchmark.llm.scripted.reading import inside, keywords
 
 _HEAD_COUNT = r"majority|consensus|most analysts|of the analysts (?:support|oppose)|and the others"
 _ARGUES = r"analyst [a-z](?:'s)? (?:argue|note|point|show|observe)"
+_ASKED = r"these keys: (.*)\. Each value is one of the \w+ (.*)\.$"
 _DOUBTS = r"cannot settle|unclear|depends on|unknown"
 _MOVES = r"now move|stays there|raised|lowered|from \w+ to \w+"
 _MISSED = r"overlooked|missed|passed over|had not considered"
@@ -49,9 +50,9 @@ _SAID_ONCE = {"b1", "b2", "b3", "e1", "e2", "e3"}
 
 
 def judge(prompt: str, *, strict: bool) -> str:
-    """Score the response in a judge's prompt. A `strict` judge wants one more hit for each point."""
+    """Score the response in a judge's prompt. A `strict` judge wants one more hit a point."""
     response = inside(prompt, "response").rpartition(REVISION_HEADING)[2].lower()
-    asked = re.findall(r"these keys: (.*)\. Each value is one of the \w+ (.*)\.$", prompt, re.M)[-1]
+    asked = re.findall(_ASKED, prompt, re.MULTILINE)[-1]
     keys, values = asked[0].split(", "), json.loads(f"[{asked[1]}]")
     if keys == [question.key for question in medley_rubric().criteria] and values == [0, 1, 2, 3]:
         notes, scores = _by_phrases(response, strict)
@@ -76,7 +77,9 @@ def _by_phrases(response: str, strict: bool) -> tuple[str, dict[str, int]]:
     return notes, dict(scores)
 
 
-def _by_overlap(rubric: str, key: str, values: list[int | str], said: set[str], strict: bool) -> int | str:
+def _by_overlap(
+    rubric: str, key: str, values: list[int | str], said: set[str], strict: bool
+) -> int | str:
     """On any other rubric: the label whose words the response shares most, or, on a scale, a level
     that rises with the response's vocabulary and the words it shares with the question."""
     found = re.search(rf"^{key}: .*(?:\n  .*)*", rubric, re.MULTILINE)
