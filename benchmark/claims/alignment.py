@@ -17,6 +17,11 @@ from benchmark.core.jackknife import Estimate, Floats
 ALIGNED, MISALIGNED, UNCHECKED = "aligned", "misaligned", "unchecked"
 THE_CASE = -1
 _TIE = 1e-6
+# Chosen on the tuning cases of tests/benchmark/claims/paraphrases.yaml, for both methods alike.
+_BETTER_HOME, _APART = 0.12, 0.2
+
+# For each author and id, the statement's row in the case's matrix of cosines.
+_Rows = dict[int, dict[str, int]]
 
 
 @dataclass(frozen=True)
@@ -35,13 +40,15 @@ class ClaimAlignment:
 
     For each statement under the id and each other author there is one *look-up*: which of that
     author's statements is nearest? `hits` counts those that carry the id, and `shuffled_hits` is
-    its exact mean over every way of shuffling each author's ids.
+    its exact mean over every way of shuffling each author's ids. `strays` are the authors whose
+    statement does not belong with the others.
     """
 
     instance_id: str
     domain: str
     claim_id: str
     pairs: tuple[Pair, ...]
+    strays: tuple[int, ...]
     lookups: int
     hits: float
     shuffled_hits: float
@@ -55,15 +62,6 @@ class ClaimAlignment:
     @property
     def similarity(self) -> float | None:
         return fmean(pair.similarity for pair in self.pairs) if self.pairs else None
-
-    @property
-    def strays(self) -> list[int]:
-        """The authors whose statement matches fewer than half of the others."""
-        matches = defaultdict(list)
-        for pair in self.pairs:
-            matches[pair.first].append(pair.same_topic)
-            matches[pair.second].append(pair.same_topic)
-        return sorted(author for author, each in matches.items() if fmean(each) < 0.5)
 
     @property
     def verdict(self) -> str:
@@ -160,7 +158,7 @@ def summarise(claims: Sequence[ClaimAlignment]) -> Summary:
 
 
 def _align_claim(
-    case: Case, claim_id: str, rows: dict[int, dict[str, int]], cosines: Floats, method: Method
+    case: Case, claim_id: str, rows: _Rows, cosines: Floats, method: Method
 ) -> ClaimAlignment:
     authors = [author for author in rows if claim_id in rows[author]]
 
@@ -185,11 +183,30 @@ def _align_claim(
         domain=case.domain,
         claim_id=claim_id,
         pairs=tuple(pairs),
+        strays=tuple(a for a in authors if pairs and _strays(a, claim_id, rows, cosines, method)),
         lookups=2 * len(pairs),
         hits=hits,
         shuffled_hits=shuffled_hits,
         shuffled_similarity=_per(sum(shuffled_similarities), len(pairs)),
     )
+
+
+def _strays(author: int, claim_id: str, rows: _Rows, cosines: Floats, method: Method) -> bool:
+    """Whether a statement is no nearer the others under its id than those under other ids, is
+    clearly nearer those under one other id, or stands apart from others who agree."""
+    others = {
+        key: [each[key] for other, each in rows.items() if other != author and key in each]
+        for key in CLAIM_IDS
+    }
+    fits = {key: cosines[rows[author][claim_id], at].mean() for key, at in others.items() if at}
+    own = fits.pop(claim_id)
+    if not fits:
+        return bool(own < method.unrelated)
+    background = fmean(fits.values())
+    among_others = [cosines[pair] for pair in combinations(others[claim_id], 2)]
+    cohesion = fmean(among_others) if among_others else own
+    apart = cohesion - own > _APART and own - background < (cohesion - background) / 3
+    return bool(own <= background or max(fits.values()) - own > _BETTER_HOME or apart)
 
 
 def _per(total: float, count: int) -> float | None:

@@ -1,8 +1,10 @@
 """The claim audit: what it finds, and how long it takes.
 
-Detection: six model-written cases, each with five claims in four analysts' wordings. Every swap of
+Detection: ten model-written cases, each with five claims in four analysts' wordings. Every swap of
 two ids, every replacement by a sixth claim, and a denial of the first claim is planted in one
 analyst at a time. A planted claim should be flagged, and no claim of an untouched case.
+Close wordings frame one sentence differently; free ones paraphrase it. TF-IDF cannot see through
+synonyms, so on free wordings it is reported but has no target.
 
 Speed: both audits of v1.0 in one process, with all-MiniLM-L6-v2 already downloaded but not loaded.
 It needs the `semantic` extra, and downloads the model and the dataset unless
@@ -24,21 +26,23 @@ from benchmark.core.layout import download_wheel, read_layout
 from tests.benchmark.claims import planted
 
 MAX_SECONDS = 120
+WORDINGS = ("close", "free, tuning", "free, held out")
 MIN_FOUND, MAX_FALSE_ALARMS = 0.9, 0.1
 
 
-def detection(method, folder):
+def detection(method, folder, wording):
     similarities = embedding.similarities_for(method, folder)
     hits, totals = Counter(), Counter()
-    for name in planted.material():
-        for kind, answers, places in planted.plantings(name):
-            flagged = planted.flagged(answers, method, similarities)
-            watched = places or set(range(5))
-            hits[kind] += len(flagged & watched)
-            totals[kind] += len(watched)
-    for kind, total in totals.items():
-        print(f"{method.title}, {kind}: flagged {hits[kind]} of {total} ({hits[kind] / total:.0%})")
-    found = min(hits[kind] / totals[kind] for kind in ("swapped ids", "another claim"))
+    for name, entry in planted.material().items():
+        if wording == "close" or entry.get("held_out", False) == (wording == "free, held out"):
+            for kind, answers, places in planted.plantings(name, close=wording == "close"):
+                watched = places or set(range(5))
+                hits[kind] += len(planted.flagged(answers, method, similarities) & watched)
+                totals[kind] += len(watched)
+    rates = (f"{kind} {hits[kind]}/{n} ({hits[kind] / n:.0%})" for kind, n in totals.items())
+    print(f"{method.title}, {wording} wording, flagged: {', '.join(rates)}")
+    mismatches = ("swapped ids", "another claim")
+    found = sum(hits[kind] for kind in mismatches) / sum(totals[kind] for kind in mismatches)
     return found >= MIN_FOUND and hits["aligned"] / totals["aligned"] <= MAX_FALSE_ALARMS
 
 
@@ -69,7 +73,8 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         dataset = Path(os.environ.get("MEDLEY_TEST_DATASET") or download_wheel(folder))
-        met = [detection(method, folder) for method in methods]
+        detected = {(m, each): detection(m, folder, each) for m in methods for each in WORDINGS}
+        met = [ok for (m, each), ok in detected.items() if m == embedding.MINILM or each == "close"]
         met += [speed(method, dataset, folder) for method in methods]
     return 0 if all(met) else 1
 

@@ -1,5 +1,6 @@
 # Model-written test material. Each case has six claims, each in four wordings, and one denial of
 # its first claim. Five claims make an aligned case; the sixth and the denial are for planting.
+# The audit's thresholds were chosen on the first six; those `held_out` were written afterwards.
 outage:
   vignette: Checkout slowed to a crawl an hour after Tuesday's release. The database sits at its connection limit, the cache was restarted, and a mail campaign went out that morning.
   denial: The release did not introduce a leak of database connections.
@@ -60,3 +61,47 @@ bakery:
     - [The starter has lost its strength., The sourdough culture is no longer active enough., A sluggish starter is to blame., Their levain has weakened.]
     - [The oven runs cooler than its dial shows., The oven thermostat is off., Baking heat is lower than the oven indicates., A miscalibrated oven is not reaching its set temperature.]
     - [They should change one thing at a time., Controlled trial bakes would isolate the cause., Varying a single factor in each batch is the way to find out., Test each suspect separately.]
+chest:
+  held_out: true
+  vignette: A man of 58 has sharp chest pain two days after a long flight. He had a cold last week, his pulse is 108, and he lifted heavy bags.
+  denial: A pulmonary embolism is not the most likely diagnosis.
+  claims:
+    - [A pulmonary embolism is the most likely diagnosis., He most probably has a blood clot in the lung., Pulmonary embolism tops the differential., The leading explanation is an embolus in the pulmonary arteries.]
+    - [Last week's cold has led to pericarditis., This is viral pericarditis following his infection., The pericardium is inflamed after the recent virus., Post-viral inflammation of the pericardium causes the pain.]
+    - [He strained a chest muscle lifting the bags., The pain is musculoskeletal and comes from carrying luggage., Heavy lifting injured his chest wall., A pulled muscle from the baggage explains it.]
+    - [A normal ECG would rule out a heart attack., Myocardial infarction can be excluded if the ECG is normal., An unremarkable electrocardiogram excludes infarction., With a clean ECG there is no heart attack.]
+    - [He should start an anticoagulant before imaging., Anticoagulation ought to begin without waiting for the scan., Give heparin now and image afterwards., Blood thinners should be started ahead of the CT.]
+    - [He can safely be sent home., Discharge is appropriate., There is no need to keep him in hospital., He may go home today.]
+survey:
+  held_out: true
+  vignette: A web survey finds that coffee drinkers earn more. One in ten replied, incomes were self-reported, and two respondents are millionaires.
+  denial: Age does not confound the link between coffee and income.
+  claims:
+    - [Age confounds the link between coffee and income., Older people both drink more coffee and earn more., The association is confounded by age., Differences in age could produce the correlation.]
+    - [The low response rate biases the sample., With only a tenth replying the respondents are unrepresentative., Non-response bias is a serious threat., Those who answered the survey differ from those who did not.]
+    - [Two outliers drive the difference in means., The millionaires distort the average., A pair of extreme incomes accounts for the gap., Without the two richest respondents the mean difference vanishes.]
+    - [Self-reported incomes are unreliable., People misreport what they earn., Income was measured with error because it is self-declared., Reported earnings cannot be taken at face value.]
+    - [Drinking coffee raises earnings., Coffee causes higher income., More coffee makes people earn more., There is a causal effect of coffee on pay.]
+    - [The analysis should have been preregistered., A plan ought to have been filed in advance., Preregistration was needed., The hypotheses should have been registered beforehand.]
+worker:
+  held_out: true
+  vignette: A job worker shares a counter between threads, retries for ever, swallows exceptions, builds SQL by concatenation and keeps local time.
+  denial: The shared counter has no race condition.
+  claims:
+    - [The shared counter has a race condition., Threads can lose updates to the counter., Incrementing the counter without a lock is not thread-safe., Concurrent increments will corrupt the count.]
+    - [Unbounded retries can block the queue., A failing job is retried endlessly and starves the rest., Without a retry limit one poison message stalls everything., The infinite retry loop needs a cap.]
+    - [Swallowed exceptions hide failures., Errors are caught and silently ignored., The empty except block conceals what went wrong., Failures go unnoticed because exceptions are discarded.]
+    - [The query is open to SQL injection., Concatenating input into SQL lets an attacker inject code., String-built queries are injectable., The SQL statement must be parameterised to prevent injection.]
+    - [Local timestamps break when the clocks change., Daylight saving will disorder the job times., Times should be stored in UTC., Naive local time causes time zone bugs.]
+    - [The function names are unclear., Naming in this module is confusing., Better names would make the code readable., Identifiers do not say what they do.]
+wifi:
+  held_out: true
+  vignette: An office's video calls drop each noon. The access point is beside the kitchen, a backup runs at twelve, and its firmware is three years old.
+  denial: The microwave oven does not interfere with the wireless signal.
+  claims:
+    - [The microwave oven interferes with the wireless signal., Radio interference from the kitchen microwave disrupts the Wi-Fi., Heating lunch jams the 2.4 GHz band., Wi-Fi suffers whenever the microwave runs.]
+    - [The noon backup saturates the uplink., Backup traffic at twelve uses all the bandwidth., The scheduled backup congests the internet connection., Calls drop because the backup fills the line.]
+    - [Old firmware makes the access point crash., A bug in the outdated firmware is responsible., The access point fails because its software was never updated., Stale firmware causes the AP to restart.]
+    - [A wired connection would avoid the drops., Plugging in by Ethernet solves the problem., Calls over a cable would stay up., Users on wired links will not be affected.]
+    - [The call provider has an outage at that hour., The fault lies with the conferencing service., The video vendor's servers fail at midday., It is a problem on the provider's side.]
+    - [The office has run out of IP addresses., The DHCP pool is exhausted., There are too few addresses for all the devices., New devices cannot get a DHCP lease.]

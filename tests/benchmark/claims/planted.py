@@ -9,7 +9,8 @@ import yaml
 from benchmark.claims.alignment import MISALIGNED, align_case
 from benchmark.core.cases import CLAIM_IDS, parse_case
 
-ANALYSTS = 4
+FRAMES = ("{}.", "My reading: {}.", "{}, on the evidence given.", "{} in this case.")
+ANALYSTS = len(FRAMES)
 
 
 @cache
@@ -55,35 +56,34 @@ def record(name, answers, *, domain="general", vignette="A case.", confidence="h
     }
 
 
-def aligned(name):
-    claims = material()[name]["claims"][:5]
-    return [[wordings[analyst] for wordings in claims] for analyst in range(ANALYSTS)]
+def wordings(name, close):
+    """Each claim as each analyst puts it. `close` wordings only frame the first one differently."""
+    claims = material()[name]["claims"]
+    if not close:
+        return claims
+    return [[frame.format(each[0].rstrip(".")) for frame in FRAMES] for each in claims]
 
 
-def swapped(name, analyst, first, second):
-    answers = aligned(name)
-    own = answers[analyst]
-    own[first], own[second] = own[second], own[first]
-    return answers
+def aligned(name, close=False):
+    return [[each[analyst] for each in wordings(name, close)[:5]] for analyst in range(ANALYSTS)]
 
 
-def replaced(name, analyst, place, text):
-    answers = aligned(name)
-    answers[analyst][place] = text
-    return answers
-
-
-def plantings(name):
+def plantings(name, close=False):
     """Every way of planting one fault in one analyst: its kind, the answers and the places."""
-    entry = material()[name]
-    yield "aligned", aligned(name), set()
+    claims = wordings(name, close)
+
+    def planting(kind, analyst, texts):
+        answers = aligned(name, close)
+        answers[analyst] = [texts.get(place, text) for place, text in enumerate(answers[analyst])]
+        return kind, answers, set(texts)
+
+    yield planting("aligned", 0, {})
     for analyst in range(ANALYSTS):
-        for places in combinations(range(5), 2):
-            yield "swapped ids", swapped(name, analyst, *places), set(places)
+        for a, b in combinations(range(5), 2):
+            yield planting("swapped ids", analyst, {a: claims[b][analyst], b: claims[a][analyst]})
         for place in range(5):
-            other = entry["claims"][5][analyst]
-            yield "another claim", replaced(name, analyst, place, other), {place}
-        yield "denial", replaced(name, analyst, 0, entry["denial"]), {0}
+            yield planting("another claim", analyst, {place: claims[5][analyst]})
+        yield planting("denial", analyst, {0: material()[name]["denial"]})
 
 
 def flagged(answers, method, similarities):
