@@ -4,13 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from benchmark.core.errors import UserError
 from benchmark.core.rubric import Rubric, parse_rubric
-from benchmark.core.text import decode
 from ratings.core.own_table import parse_options, table_pool
 from ratings.core.pool import Pool
+from ratings.core.rubric_text import read_rubric
 
 
 def file_pool(*, responses: Mapping[str, Any], rubric: object | None, folder: Path) -> Pool:
@@ -23,13 +21,6 @@ def file_pool(*, responses: Mapping[str, Any], rubric: object | None, folder: Pa
     return table_pool(
         source=path, name=path.name, options=options, rubric=_rubric_of(rubric, folder)
     )
-
-
-def read_rubric(data: bytes, *, name: str) -> Rubric:
-    try:
-        return parse_rubric(yaml.safe_load(decode(data, name=name)))
-    except yaml.YAMLError as error:
-        raise UserError(f"{name} is not valid YAML: {' '.join(str(error).split())}") from error
 
 
 def _rubric_of(rubric: object | None, folder: Path) -> Rubric | None:

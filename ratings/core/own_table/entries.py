@@ -1,6 +1,8 @@
 """The responses of a table, each with its name and its case."""
 
 import json
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -11,6 +13,7 @@ from benchmark.core.tables import Row, Table
 from ratings.core.own_table.layout import Layout, ResponseColumn
 
 MAX_NAME = 200
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,8 @@ class Entry:
 
 def read_entries(table: Table, layout: Layout) -> list[Entry]:
     """A row that is repeated exactly counts once. Any other clash of names is refused."""
-    given = [entry for row in table for entry in _row_entries(row, layout)]
+    given = list(_one_copy_of_prompts(e for row in table for e in _row_entries(row, layout)))
+    _refuse_near_twins(given, table.name)
     distinct = {replace(entry, row=0): entry for entry in reversed(given)}
     entries = sorted(distinct.values(), key=lambda entry: (entry.row, entry.system))
     named: dict[str, Entry] = {}
@@ -98,7 +102,31 @@ def _readable(text: str) -> str:
             turns = []
         transcript = "\n\n".join(f"**{role}**\n\n{content}" for role, content in turns)
         text = transcript.replace("\0", "").encode(errors="replace").decode() or text
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return _COLOUR_CODE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _one_copy_of_prompts(entries: Iterable[Entry]) -> Iterator[Entry]:
+    """Prompts that differ only in their spaces are one prompt."""
+    first: dict[object, tuple[Section, ...]] = {}
+    for entry in entries:
+        squeezed = tuple((each.title, " ".join(each.text.split())) for each in entry.sections)
+        yield replace(entry, sections=first.setdefault((entry.cluster, squeezed), entry.sections))
+
+
+def _refuse_near_twins(entries: Iterable[Entry], file: str) -> None:
+    """A slip such as "GPT-4" for "gpt-4" would silently make two systems of one."""
+    seen: dict[object, Entry] = {}
+    for entry in entries:
+        for role in ("system", "domain", "cluster"):
+            name = getattr(entry, role)
+            plain = unicodedata.normalize("NFKC", name).casefold().rstrip(". ")
+            # Ids of different cases may well differ only in their capitals.
+            first = seen.setdefault((role, plain, role == "cluster" and entry.sections), entry)
+            if getattr(first, role) != name:
+                raise UserError(
+                    f"{file}, row {entry.row}: the {role} {name!r} is {getattr(first, role)!r} in "
+                    f"row {first.row}. Spell it one way, or rename one."
+                )
 
 
 def _with_names(entries: list[Entry]) -> Iterable[Entry]:

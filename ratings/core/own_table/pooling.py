@@ -19,7 +19,7 @@ _LISTED = 8
 _MIXED_ARMS = (
     "The pairs mix several systems, so the paired difference compares no two systems in particular."
 )
-_BORROWED_RUBRIC = (
+BORROWED_RUBRIC = (
     "No rubric was given, so the responses were rated on the benchmark's, which was written for "
     "revisions made after reading other analysts."
 )
@@ -43,7 +43,7 @@ def table_pool(
         _what_was_made(name, groups, systems),
         *_what_is_shown(layout, striker.count),
     ]
-    caveats = [_MIXED_ARMS] * (len(match_ups) > 1) + [_BORROWED_RUBRIC] * (rubric is None)
+    caveats = [_MIXED_ARMS] * (len(match_ups) > 1) + [BORROWED_RUBRIC] * (rubric is None)
     return Pool(
         items=items,
         rubric=rubric or medley_rubric(),
