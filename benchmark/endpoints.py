@@ -91,7 +91,9 @@ def site_model(
 def check_may_resume(job: Job, user: Any) -> None:
     """From the site, only an administrator resumes work on an unlisted endpoint or key."""
     allowed = {(SCRIPTED_URL, ""), *listed_endpoints().values_list("base_url", "key_env")}
-    unfinished = job.job_models.filter(calls__status__in=[*Call.OPEN, Call.Status.FAILED])
+    unfinished = job.job_models.filter(
+        calls__status__in=[*Call.OPEN, Call.Status.HELD, Call.Status.FAILED]
+    )
     for name, *where in unfinished.values_list("name", "endpoint__base_url", "key_env").distinct():
         if tuple(where) not in allowed and not user.is_superuser:
             raise UserError(

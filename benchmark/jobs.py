@@ -12,7 +12,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from benchmark.core.errors import UserError
@@ -171,16 +171,26 @@ def cancel(job: Job) -> None:
 
 
 @transaction.atomic
-def resume(job: Job, *, here: bool = False, limits: Limits | None = None, kind: str = "") -> None:
-    """Go on with a job, from here or from the site, and try its failed calls (of `kind`) afresh."""
+def resume(
+    job: Job, *, here: bool = False, limits: Limits | None = None, only: Q | None = None
+) -> None:
+    """Go on with a job, from here or from the site, and try its failed calls afresh.
+
+    Failed and held calls that do not match `only` stay as they are.
+    """
     Job.objects.filter(pk=job.pk).update(
         state=Job.State.ACTIVE, reason="", owner=owner_for(here=here), **_given(limits)
     )
     job.refresh_from_db()
-    job.calls.filter(status=Call.Status.FAILED, kind__startswith=kind).update(
+    job.calls.filter(only or Q(), status__in=[Call.Status.FAILED, Call.Status.HELD]).update(
         status=Call.Status.PENDING, asks=0, cut_offs=0, lost_leases=0, reminder="", error=""
     )
     job.calls.filter(status=Call.Status.PENDING).update(setbacks=0, due_at=timezone.now())
+
+
+def hold(calls: QuerySet[Call]) -> None:
+    """Set open calls aside until their job is resumed."""
+    calls.filter(status__in=Call.OPEN).update(status=Call.Status.HELD, token="")
 
 
 def lock(job_id: int) -> Job:

@@ -1,11 +1,12 @@
 """Starting, extending, resuming and finding runs."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from benchmark import jobs, pipeline
@@ -44,6 +45,8 @@ class RunPlan:
     def __post_init__(self) -> None:
         if not self.dataset.published:
             raise UserError(f"The dataset {self.dataset} is not published, so it cannot be run.")
+        if self.billions is not None and not 0 < self.billions < math.inf:
+            raise UserError("The model's size, in billions of parameters, must be above 0.")
 
     @property
     def identity(self) -> str:
@@ -101,7 +104,12 @@ def start_run(
         ignore_conflicts=True,
     )
     _seat_judges(run, plan.judges, plan.judge_parameters)
-    resume_run(run=run, here=here, limits=limits)
+    chosen = Q(group__in={case.instance_id for case, _ in stages})
+    at_work = jobs.progress(run.job).running
+    jobs.resume(run.job, here=here, limits=limits, only=chosen)
+    pipeline.advance_all(run)
+    if not at_work:  # a small selection must not go on buying what a large one left unfinished
+        jobs.hold(run.job.calls.exclude(chosen))
     return run
 
 
@@ -133,7 +141,7 @@ def judge_run(
     run.refresh_from_db()
     _seat_judges(run, judges, parameters or Parameters(), again=again)
     if judges:
-        jobs.resume(run.job, here=here, limits=limits, kind=pipeline.JUDGE_KIND)
+        jobs.resume(run.job, here=here, limits=limits, only=Q(kind=pipeline.JUDGE_KIND))
     pipeline.advance_all(run)
 
 

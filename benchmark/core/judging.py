@@ -28,14 +28,13 @@ def judge_prompt(
     """The judge sees all that a rater sees, and nothing is cut."""
     keys = [question.key for question in rubric.criteria]
     ordinal = rubric.kind == "ordinal"
-    sections = [f"## {section.title}\n{section.text}" for section in context.sections]
     values = ", ".join(json.dumps(value, ensure_ascii=False) for value in rubric.values)
     text = fill(
         "judge",
         rubric=_rubric(rubric),
         instructions=f"\n{tagged('instructions', instructions)}\n" if instructions else "",
-        material=_inert("\n\n".join([*sections, *map(_reference, context.references)])),
-        response=_inert(_answer(answer)),
+        material=_inert(context_text(context)),
+        response=_inert(answer_text(answer)),
         keys=", ".join(keys),
         values=f"one of the {'integers' if ordinal else 'labels'} {values}",
     )
@@ -107,6 +106,11 @@ def _question(question: Question) -> str:
     return "\n".join([f"{question.key}: {question.question}", *anchors])
 
 
+def context_text(context: Context) -> str:
+    sections = [f"## {section.title}\n{section.text}" for section in context.sections]
+    return "\n\n".join([*sections, *map(_reference, context.references)])
+
+
 def _reference(reference: Reference) -> str:
     claims = [
         claim_line(row.claim_id, row.position, row.text, row.reasoning) for row in reference.claims
@@ -114,7 +118,7 @@ def _reference(reference: Reference) -> str:
     return "\n".join([f"## {reference.name}", reference.text, *claims])
 
 
-def _answer(answer: Answer) -> str:
+def answer_text(answer: Answer) -> str:
     now = "\n".join([answer.text, *map(_revised_row, answer.claims)])
     earlier = [
         claim_line(row.claim_id, row.before, row.earlier_text or row.text, row.earlier_reasoning)

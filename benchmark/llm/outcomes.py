@@ -16,7 +16,7 @@ _MAX_WAIT = 3600.0
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance|billing_hard_limit|billing_not_active")
 _BAD_KEY = re.compile(r"api[ _-]?key", re.IGNORECASE)
 _UNKNOWN_MODEL = re.compile(r"not a valid model|invalid model|model_not_found", re.IGNORECASE)
-_NOT_TAKEN = re.compile(r"(?i)support|unknown|unrecogni|not permitted|not allowed|deprecated"GNORECASE)
+_NOT_TAKEN = re.compile(r"(?i)support|unknown|unrecogni|not permitted|not allowed|deprecated")
 
 
 class Trouble(StrEnum):

@@ -113,6 +113,7 @@ class Call(models.Model):
     class Status(models.TextChoices):
         PENDING = "pending"
         RUNNING = "running"
+        HELD = "held"  # set aside until the job is resumed
         DONE = "done"
         FAILED = "failed"
         WITHDRAWN = "withdrawn"
