@@ -6,5 +6,8 @@ class BenchmarkConfig(AppConfig):
 
     def ready(self) -> None:
         from benchmark import pipeline
+        from benchmark.versions import audits, panel
 
         pipeline.register_kinds()
+        panel.register_kind()
+        audits.register_sweep()

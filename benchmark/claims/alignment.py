@@ -16,6 +16,8 @@ from benchmark.core.jackknife import Estimate, Floats
 
 ALIGNED, MISALIGNED, UNCHECKED = "aligned", "misaligned", "unchecked"
 THE_CASE = -1
+# Raise this when a verdict could change: stored audits are then made afresh.
+EDITION = 1
 _TIE = 1e-6
 # Chosen on the tuning cases of tests/benchmark/claims/paraphrases.yaml, for both methods alike.
 _BETTER_HOME, _APART = 0.12, 0.2

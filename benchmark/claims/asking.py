@@ -40,10 +40,10 @@ def prompt_for(role: str, draft: Draft) -> Prompt:
     return {DRAFTER: _draft_prompt, PANEL: _panel_prompt, VERIFIER: _verify_prompt}[role](draft)
 
 
-def read_answer(role: str, draft: Draft, text: str) -> Json:
+def read_answer(role: str, text: str, *, known_answer: bool = False) -> Json:
     """The whole answer in a reply, as it is stored. Anything less is an `UnreadableReply`."""
     if role == DRAFTER:
-        return _read(text, "claims", lambda data: _drafted(data, bool(draft.correct_answer)))
+        return _read(text, "claims", lambda data: _drafted(data, known_answer))
     if role == PANEL:
         return _read(text, "claim_level_assessments", _ratings)
     return _read(text, "verdicts", _verdicts)

@@ -2,8 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
 from itertools import combinations
 from statistics import fmean
 from typing import Any
@@ -16,6 +16,15 @@ from benchmark.core.confidence import LEVELS, OPPOSES, SUPPORTS, UNCERTAIN
 # The scale of v1.0's consensus, on which "moderate" takes no side.
 CONSENSUS_VALUES = {"very_low": 0.1, "low": 0.25, "moderate": 0.5, "high": 0.75, "very_high": 0.9}
 _LAYOUT_NAMES = {SUPPORTS: "support", OPPOSES: "oppose", UNCERTAIN: "uncertain"}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Whether a stated claim is true, false or unsettled, and who says so."""
+
+    verdict: str
+    by: str
+    reasoning: str = ""
 
 
 @dataclass(frozen=True)
@@ -69,22 +78,23 @@ def tally(answers: Iterable[Mapping[str, Any]]) -> dict[str, Tally]:
     }
 
 
-def wrong_consensus(tallies: Mapping[str, Tally], verdicts: Mapping[str, str]) -> list[str]:
+def wrong_consensus(tallies: Mapping[str, Tally], verdicts: Mapping[str, Verdict]) -> list[str]:
     """The claims on which the panel leans one way and the verdict goes the other."""
     return [
         key
         for key, each in tallies.items()
-        if (each.consensus > 0.5 and verdicts.get(key) == FALSE)
-        or (each.consensus < 0.5 and verdicts.get(key) == TRUE)
+        if key in verdicts
+        and each.consensus != 0.5
+        and verdicts[key].verdict == (FALSE if each.consensus > 0.5 else TRUE)
     ]
 
 
 def anchored_record(
-    draft: Draft, panel: Sequence[tuple[str, Mapping[str, Any]]], verified_wrong: Collection[str]
+    draft: Draft, panel: Mapping[str, Mapping[str, Any]], verdicts: Mapping[str, Verdict]
 ) -> Record:
-    """The case in the v1.0 layout. `panel` holds each model's name and its answer."""
+    """The case in the v1.0 layout. `panel` holds each model's answer, by its name."""
     texts = dict(zip(CLAIM_IDS, draft.claims, strict=True))
-    tallies = tally(answer for _, answer in panel)
+    tallies = tally(panel.values())
     known = {"correct_answer": draft.correct_answer, "target_wrong_claim": draft.target_wrong_claim}
     return {
         "instance": {
@@ -103,16 +113,17 @@ def anchored_record(
             ],
             "ensemble_outputs": [
                 {"model_id": model, "response": _with_texts(answer, texts)}
-                for model, answer in panel
+                for model, answer in sorted(panel.items())
             ],
         },
         "consensus": {
             "method": "panel_median",
             "claim_confidences": {key: each.consensus for key, each in tallies.items()},
             "claim_details": {key: _details(each) for key, each in tallies.items()},
+            "verdicts": {key: asdict(verdicts[key]) for key in sorted(verdicts)},
         },
         "known_answer": known if all(known.values()) else None,
-        "verified_wrong": sorted(verified_wrong),
+        "verified_wrong": wrong_consensus(tallies, verdicts),
     }
 
 

@@ -1,8 +1,9 @@
 """A case on its way into an anchored version, and reading a researcher's own."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count, islice
 from pathlib import Path
 
 from benchmark.core.cases import CLAIM_IDS, Case
@@ -15,6 +16,14 @@ DEFAULT_DOMAIN = "general"
 MAX_CASES = 5_000
 MAX_VIGNETTE_CHARS = 100_000
 MAX_CLAIM_CHARS = 1_000
+TABLE_COLUMNS = (
+    "instance_id",
+    "domain",
+    "vignette",
+    *CLAIM_IDS,
+    "correct_answer",
+    "target_wrong_claim",
+)
 
 _NAME = re.compile(r"\w[\w .-]{0,99}")
 _COLUMNS = {
@@ -62,14 +71,13 @@ def make_draft(
     target_wrong_claim: str = "",
 ) -> Draft:
     """Check what a researcher gave. A refusal names the case and the field."""
-    vignette = storable(vignette).replace("\r\n", "\n").strip()
     claims = [tidy_claim(claim) for claim in claims]
     draft = Draft(
         instance_id=instance_id.strip(),
         domain=domain.strip() or DEFAULT_DOMAIN,
-        vignette=vignette,
+        vignette=_tidy_text(vignette),
         claims=tuple(claims) if any(claims) else (),
-        correct_answer=storable(correct_answer).strip(),
+        correct_answer=_tidy_text(correct_answer),
         target_wrong_claim=read_claim_id(target_wrong_claim) or target_wrong_claim.strip(),
     )
     if problem := _problem(draft):
@@ -96,26 +104,29 @@ def claims_problem(claims: Sequence[str]) -> str | None:
     return None
 
 
-def read_vignettes(source: Path | bytes, *, name: str, taken: Iterable[str] = ()) -> list[Draft]:
-    """Cases from a table with a `vignette` column. Those without an id are numbered."""
+def read_vignettes(
+    source: Path | bytes, *, name: str, known: Mapping[str, str] | None = None
+) -> list[Draft]:
+    """Cases from a table with a `vignette` column.
+
+    `known` holds the vignettes that there are already, by id. A row without an id gets that of its
+    vignette there, so that reading a file twice adds nothing, or else the next free number.
+    """
     table = read_table(source, name=name, columns=_COLUMNS, required=["vignette"])
-    rows = []
-    for row in table:
-        rows.append(row)
-        if len(rows) > MAX_CASES:
-            raise UserError(f"{name} has more than {MAX_CASES:,} cases.")
-    if not rows:
-        raise UserError(f"{name} has no cases.")
-    used = set(taken)
-    reserved = used | {row["instance_id"].strip() for row in rows}
-    drafts = []
+    rows = list(islice(table, MAX_CASES + 1))
+    if not 0 < len(rows) <= MAX_CASES:
+        raise UserError(f"{name} must have 1 to {MAX_CASES:,} cases.")
+    ids = {vignette: instance_id for instance_id, vignette in (known or {}).items()}
+    fresh = free_ids({*(known or ()), *(row["instance_id"].strip() for row in rows)})
+    drafts: dict[str, Draft] = {}
     for row in rows:
-        instance_id = row["instance_id"].strip() or free_id(reserved | used)
-        if instance_id in used:
-            raise row.error(f"the 'instance_id' {instance_id} is used by another case")
-        used.add(instance_id)
+        instance_id = (
+            row["instance_id"].strip() or ids.pop(_tidy_text(row["vignette"]), "") or next(fresh)
+        )
+        if instance_id in drafts:
+            raise row.error(f"the 'instance_id' {instance_id} is used by another row.")
         try:
-            draft = make_draft(
+            drafts[instance_id] = make_draft(
                 instance_id=instance_id,
                 vignette=row["vignette"],
                 domain=row["domain"],
@@ -124,14 +135,24 @@ def read_vignettes(source: Path | bytes, *, name: str, taken: Iterable[str] = ()
                 target_wrong_claim=row["target_wrong_claim"],
             )
         except UserError as error:
-            raise row.error(f"i{str(error)[1:].removesuffix('.')}") from error
-        drafts.append(draft)
-    return drafts
+            raise row.error(f"i{str(error)[1:]}") from error
+    return list(drafts.values())
 
 
-def free_id(taken: set[str]) -> str:
-    names = (f"CASE_{number:03}" for number in range(1, len(taken) + 2))
-    return next(name for name in names if name not in taken)
+def table_row(draft: Draft) -> list[str]:
+    """The cells under `TABLE_COLUMNS`, which `read_vignettes` reads back."""
+    claims = draft.claims or ("",) * len(CLAIM_IDS)
+    head = (draft.instance_id, draft.domain, draft.vignette)
+    return [*head, *claims, draft.correct_answer, draft.target_wrong_claim]
+
+
+def free_ids(taken: Collection[str]) -> Iterator[str]:
+    names = (f"CASE_{number:03}" for number in count(1))
+    return (name for name in names if name not in taken)
+
+
+def _tidy_text(text: str) -> str:
+    return storable(text).replace("\r\n", "\n").strip()
 
 
 def _problem(draft: Draft) -> str | None:

@@ -356,6 +356,79 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="Anchoring",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100, unique=True)),
+                ("parameters", models.JSONField(default=dict)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="benchmark.dataset",
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        help_text="The last one published.",
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="benchmark.dataset",
+                    ),
+                ),
+                (
+                    "job",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="anchoring",
+                        to="benchmark.job",
+                    ),
+                ),
+                (
+                    "drafter",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="benchmark.jobmodel",
+                    ),
+                ),
+                ("panel", models.ManyToManyField(related_name="+", to="benchmark.jobmodel")),
+                (
+                    "verifier",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="benchmark.jobmodel",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-pk"],
+            },
+        ),
+        migrations.CreateModel(
             name="Run",
             fields=[
                 (
@@ -599,6 +672,75 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="AnchorCase",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("instance_id", models.CharField(max_length=100)),
+                ("domain", models.CharField(max_length=100)),
+                ("vignette", models.TextField()),
+                ("claims", models.JSONField(default=list)),
+                ("claims_by", models.CharField(blank=True, max_length=300)),
+                ("correct_answer", models.TextField(blank=True)),
+                ("target_wrong_claim", models.CharField(blank=True, max_length=2)),
+                (
+                    "verdicts",
+                    models.JSONField(default=dict, help_text="The researcher's own, by claim id."),
+                ),
+                (
+                    "anchoring",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="cases",
+                        to="benchmark.anchoring",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("anchoring", "instance_id"), name="one_draft_per_id"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Audit",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("method", models.CharField(max_length=20)),
+                ("edition", models.PositiveSmallIntegerField(help_text="Of the audit's rules.")),
+                ("claimed_at", models.DateTimeField(null=True)),
+                ("error", models.TextField(blank=True)),
+                ("result", models.TextField(blank=True, help_text="An Alignment, as JSON.")),
+                (
+                    "dataset",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="audits",
+                        to="benchmark.dataset",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("dataset", "method", "edition"), name="one_audit"
+                    )
+                ],
+            },
         ),
         migrations.AddConstraint(
             model_name="jobmodel",

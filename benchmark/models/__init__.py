@@ -2,9 +2,13 @@ from benchmark.models.datasets import Dataset, StoredCase
 from benchmark.models.published import PublishedScore
 from benchmark.models.queue import Attempt, Call, Endpoint, Job, JobModel, Worker
 from benchmark.models.runs import CaseRun, Judgement, Run, RunJudge
+from benchmark.models.versions import AnchorCase, Anchoring, Audit
 
 __all__ = [
+    "AnchorCase",
+    "Anchoring",
     "Attempt",
+    "Audit",
     "Call",
     "CaseRun",
     "Dataset",

@@ -1,0 +1,1 @@
+"""Use cases for dataset versions: auditing, anchoring, publishing and comparing them."""

@@ -1,0 +1,218 @@
+"""A version in the making: its cases and their marks, and publishing it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from django.db import IntegrityError, transaction
+
+from benchmark import jobs
+from benchmark.claims.asking import DRAFTER, PANEL, VERIFIER, prompts_hash
+from benchmark.claims.consensus import anchored_record
+from benchmark.claims.drafts import (
+    MAX_CASES,
+    TABLE_COLUMNS,
+    Draft,
+    draft_from,
+    read_vignettes,
+    table_row,
+)
+from benchmark.core.cases import CLAIM_IDS, Record
+from benchmark.core.csv_export import csv_text
+from benchmark.core.errors import UserError
+from benchmark.core.names import is_scripted
+from benchmark.core.selection import Selection
+from benchmark.datasets import cases_of
+from benchmark.models import AnchorCase, Anchoring, Dataset
+from benchmark.versions import panel
+from benchmark.versions.library import store_version
+
+_EDITED = f", edited by {panel.RESEARCHER}"
+
+
+def create_anchoring(*, name: str, user: Any = None) -> Anchoring:
+    name = name.strip()
+    if not (0 < len(name) <= 100 and name.isprintable()):
+        raise UserError("The new version's name must be 1 to 100 printable characters.")
+    try:
+        with transaction.atomic():
+            job = jobs.create_job(title=f"Anchoring of {name}", user=user)
+            return Anchoring.objects.create(name=name, job=job, created_by=user)
+    except IntegrityError as error:
+        raise UserError(f"A version named '{name}' is being made already.") from error
+
+
+def may_change(anchoring: Anchoring, user: Any) -> bool:
+    """Every researcher may look. Its maker and administrators may change it."""
+    return bool(user.is_superuser or anchoring.created_by_id == user.pk)
+
+
+@transaction.atomic
+def take_cases(*, anchoring: Anchoring, dataset: Dataset, limit: int | None = None) -> None:
+    """Add a version's vignettes, and any claims that it states. Cases already here are kept."""
+    if anchoring.source_id not in (None, dataset.pk):
+        raise UserError(f"'{anchoring}' starts from {anchoring.source}, not from {dataset}.")
+    jobs.lock(anchoring.job_id)
+    anchoring.source = dataset
+    anchoring.save(update_fields=["source"])
+    chosen = Selection(limit=limit).stages(cases_of(dataset), progressive=False)
+    rows = (
+        AnchorCase(
+            anchoring=anchoring,
+            claims_by=f"version {dataset}" if case.states_claims else "",
+            **asdict(draft_from(case)),
+        )
+        for case, _ in chosen
+    )
+    AnchorCase.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+@transaction.atomic
+def load_cases(*, anchoring: Anchoring, source: Path | bytes, name: str) -> tuple[int, int]:
+    """Add or update cases from a table, and count both. A bad row changes nothing.
+
+    A row that states no claims keeps those that its case has, unless it changes the case.
+    """
+    jobs.lock(anchoring.job_id)
+    rows = {row.instance_id: row for row in anchoring.cases.all()}
+    drafts = read_vignettes(source, name=name, known={k: r.vignette for k, r in rows.items()})
+    added = changed = 0
+    for draft in drafts:
+        row = rows.get(draft.instance_id)
+        if row is None:
+            _store(AnchorCase(anchoring=anchoring), draft)
+            added += 1
+        elif (merged := _keeping_claims(draft, row.draft)) != row.draft:
+            _store(row, merged)
+            changed += 1
+    _check_size(anchoring)
+    panel.withdraw_stale(anchoring)
+    return added, changed
+
+
+@transaction.atomic
+def add_case(*, anchoring: Anchoring, draft: Draft) -> AnchorCase:
+    jobs.lock(anchoring.job_id)
+    if anchoring.cases.filter(instance_id=draft.instance_id).exists():
+        raise UserError(f"The 'instance_id' {draft.instance_id} is used by another case.")
+    row = AnchorCase(anchoring=anchoring)
+    _store(row, draft)
+    _check_size(anchoring)
+    return row
+
+
+@transaction.atomic
+def edit_case(*, row: AnchorCase, draft: Draft, verdicts: Mapping[str, str]) -> list[str]:
+    """Save a case and the researcher's verdicts, and return the claims whose marks were dropped.
+
+    A mark belongs to a wording: one that was set before its claim was reworded does not carry over.
+    """
+    jobs.lock(row.anchoring.job_id)
+    row.refresh_from_db()
+    reworded = _reworded(row.draft, draft)
+    dropped = {
+        key for key in reworded if key in verdicts and verdicts[key] == row.verdicts.get(key)
+    }
+    if draft.target_wrong_claim == row.target_wrong_claim and row.target_wrong_claim in reworded:
+        dropped.add(draft.target_wrong_claim)
+        draft = replace(draft, target_wrong_claim="")
+    kept = {key: value for key, value in verdicts.items() if draft.claims and key not in dropped}
+    _store(row, draft, kept)
+    panel.withdraw_stale(row.anchoring)
+    return sorted(dropped)
+
+
+@transaction.atomic
+def remove_case(*, row: AnchorCase) -> None:
+    jobs.lock(row.anchoring.job_id)
+    row.delete()
+    panel.withdraw_stale(row.anchoring)
+
+
+def cases_csv(anchoring: Anchoring) -> str:
+    """The cases and their claims, to edit in a spreadsheet and load again."""
+    rows = sorted(anchoring.cases.all(), key=lambda row: row.instance_id)
+    return csv_text(TABLE_COLUMNS, (table_row(row.draft) for row in rows))
+
+
+@transaction.atomic
+def publish_anchoring(*, anchoring: Anchoring, skip_incomplete: bool = False) -> Dataset:
+    """Freeze the cases as a version. Later changes make another; this one stays as it is."""
+    jobs.lock(anchoring.job_id)
+    states = panel.case_states(anchoring)
+    ready = [state for state in states if not state.lacks]
+    if not states:
+        raise UserError(f"'{anchoring}' has no cases.")
+    if len(ready) < len(states) and not (skip_incomplete and ready):
+        first = next(state for state in states if state.lacks)
+        raise UserError(
+            f"Nothing was published: {len(states) - len(ready)} of {len(states)} cases are "
+            f"incomplete. In {first.row.instance_id}, {first.lacks}."
+        )
+    anchoring.version = store_version(
+        records=[_record(state) for state in ready],
+        name=anchoring.name,
+        origin=_origin(anchoring, ready, left_out=len(states) - len(ready)),
+    )
+    anchoring.save(update_fields=["version"])
+    return anchoring.version
+
+
+def _keeping_claims(new: Draft, old: Draft) -> Draft:
+    if new.claims or (new.vignette, new.correct_answer) != (old.vignette, old.correct_answer):
+        return new
+    return replace(new, claims=old.claims, target_wrong_claim=old.target_wrong_claim)
+
+
+def _reworded(old: Draft, new: Draft) -> set[str]:
+    """The ids whose claim now says something else. Another vignette changes them all."""
+    if old.vignette != new.vignette or not (old.claims and new.claims):
+        return set(CLAIM_IDS)
+    return {key for key, a, b in zip(CLAIM_IDS, old.claims, new.claims, strict=True) if a != b}
+
+
+def _store(row: AnchorCase, draft: Draft, verdicts: Mapping[str, str] | None = None) -> None:
+    if verdicts is None:
+        reworded = _reworded(row.draft, draft)
+        verdicts = {key: value for key, value in row.verdicts.items() if key not in reworded}
+    if not draft.claims:
+        row.claims_by = ""
+    elif not set(draft.claims) & set(row.claims):
+        row.claims_by = panel.RESEARCHER
+    elif draft.claims != row.draft.claims and not row.claims_by.endswith(panel.RESEARCHER):
+        row.claims_by += _EDITED
+    for field, value in asdict(draft).items():
+        setattr(row, field, value)
+    row.verdicts = dict(verdicts)
+    row.save()
+
+
+def _check_size(anchoring: Anchoring) -> None:
+    if anchoring.cases.count() > MAX_CASES:
+        raise UserError(f"A version can have at most {MAX_CASES:,} cases.")
+
+
+def _record(state: panel.CaseState) -> Record:
+    record = anchored_record(state.row.draft, state.answers, state.verdicts)
+    record["instance"]["claims_by"] = state.row.claims_by
+    return record
+
+
+def _origin(
+    anchoring: Anchoring, ready: Sequence[panel.CaseState], left_out: int
+) -> dict[str, Any]:
+    names = {role: [m.name for m in models] for role, models in panel.models_of(anchoring).items()}
+    authors = sorted({state.row.claims_by for state in ready})
+    summary = f"Anchored from {anchoring.source}" if anchoring.source else "Own cases"
+    return {
+        "summary": f"{summary}, rated by {', '.join(names[PANEL])}",
+        "source": anchoring.source.hash if anchoring.source else None,
+        "claims_by": authors,
+        DRAFTER: names[DRAFTER],
+        PANEL: names[PANEL],
+        VERIFIER: names[VERIFIER],
+        "prompts": prompts_hash(),
+        "left_out": left_out,
+        "scripted": any(map(is_scripted, [*authors, *names[VERIFIER]])),
+    }
