@@ -86,7 +86,7 @@ def embedded_worker(*, owner: str = jobs.SITE) -> Iterator[None]:
     import benchmark.tasks  # noqa: F401 - registers the task
 
     queue = f"medley-{uuid.uuid4().hex}"
-    app = Celery("medley-embedded", broker="memory://", set_as_current=False, fixups=[])
+    app = Celery("medley-embedded", broker="memory://localhost/", set_as_current=False, fixups=[])
     app.conf.update(
         broker_transport_options={"polling_interval": 0.05},
         task_default_queue=queue,

@@ -93,17 +93,17 @@ def _entry(
         error=error,
         cut=row.cut,
         total_score=row.total_score,
-        tier_scores=_sorted(row.tier_scores),
-        computed=_sorted(row.computed),
-        judged=_sorted(row.judged),
-        known_answer_scoring=_sorted(row.known_answer),
+        tier_scores=row.tier_scores,
+        computed=row.computed,
+        judged=row.judged,
+        known_answer_scoring=row.known_answer,
         reference_scores=row.reference_scores,
-        raw_responses=_sorted(row.raw_responses),
+        raw_responses=row.raw_responses,
         judgements=[
             {
                 "judge": judge.name,
-                "scores": _sorted(verdict.scores),
-                "dimensions": _sorted(verdict.dimensions),
+                "scores": verdict.scores,
+                "dimensions": verdict.dimensions,
                 "notes": verdict.notes,
             }
             for judge in panel
@@ -111,11 +111,6 @@ def _entry(
         ],
         run=about,
     )
-
-
-def _sorted(values: dict[str, Any] | None) -> dict[str, Any] | None:
-    """PostgreSQL and SQLite return keys in different orders."""
-    return None if values is None else dict(sorted(values.items()))
 
 
 def _datasets_of(entries: Sequence[Entry], name: str | None) -> list[Dataset]:

@@ -171,7 +171,7 @@ def written_entry(**fields: Any) -> dict[str, Any]:
     if fields["status"] == "ok" and not fields.get("judged"):
         fields["rules_only"] = True
     return {
-        key: fields.get(key)
+        key: _in_order(fields.get(key))
         for key, always in _KEYS.items()
         if always or (fields.get(key) not in (None, "", [], {}) and fields[key] is not False)
     }
@@ -183,6 +183,13 @@ _KEYS = {
     "computed": False, "judged": False, "known_answer_scoring": True, "reference_scores": False,
     "raw_responses": True, "judgements": False, "run": False,
 }  # fmt: skip
+
+
+def _in_order(value: Any) -> Any:
+    """With its keys sorted, since PostgreSQL and SQLite return them in different orders."""
+    if isinstance(value, dict):
+        return {key: _in_order(value[key]) for key in sorted(value)}
+    return list(map(_in_order, value)) if isinstance(value, list) else value
 
 
 def _scored(entry: Entry, shown: Case, raw_responses: dict[str, str]) -> dict[str, Any]:
