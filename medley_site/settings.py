@@ -105,10 +105,12 @@ CELERY_BROKER_URL: str = env.str("CELERY_BROKER_URL", "") or "memory://"
 MEDLEY_EMBEDDED_WORKER = CELERY_BROKER_URL == "memory://"
 if CELERY_BROKER_URL.startswith("redis") and not find_spec("redis"):
     raise ImproperlyConfigured("Redis needs the `hosting` extra: pip install '.[hosting]'")
-CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.05} if MEDLEY_EMBEDDED_WORKER else {}
+CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 5, "socket_timeout": 10}
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_CONCURRENCY = 32
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_POOL = "threads"
 CELERY_WORKER_PREFETCH_MULTIPLIER = 4

@@ -6,6 +6,7 @@ from medley_site.views import account, errors, home, researchers, signing_in, st
 urlpatterns = [
     path("", home.home, name="home"),
     path("healthz", status.healthz, name="healthz"),
+    path("status/", status.status_page, name="status"),
     path("login/", signing_in.sign_in, name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
     path("forgot-password/", signing_in.forgot_password, name="forgot-password"),

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from waitress import create_server
 
+from benchmark.dispatch import embedded_worker
 from benchmark.management.base import MedleyCommand
 from medley_site import accounts, serving
 
@@ -23,7 +24,7 @@ class Command(MedleyCommand):
 
     def handle(self, *args: Any, demo: bool, host: str, port: int, **options: Any) -> None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        with serving.listen(host, port) as listener:
+        with serving.listen(host, port) as listener, embedded_worker():
             if demo:
                 self._add_demo()
             server = create_server(
