@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 
 from benchmark.claims import human_check
 from benchmark.claims.human_check import OPPOSITION, SAME_CLAIM, Answered, HumanCheck, Sampled
-from benchmark.claims.wording import percent
+from benchmark.claims.wording import coefficient, percent
 from benchmark.core.errors import UserError
 from benchmark.core.material import Answer, Context, Section
 from benchmark.core.resources import DATA_DIR
@@ -56,11 +56,13 @@ class HumanAuditReport:
             lines += [
                 "",
                 f"{finding.title}: {percent(check.prevalence)}",
-                f"  {check.answered} of {check.items} items have a yes or no; "
-                f'{check.undecided} of {check.answers} answers were "cannot tell"',
-                f"  The automatic answer ({finding.automatic}) agrees: {percent(check.agreement)}",
-                f"  It finds {percent(check.found)} of these, "
-                f"and wrongly flags {percent(check.false_alarms)} of the rest",
+                f"  Items with a yes or no: {check.answered} of {check.items}",
+                f'  Answers of "cannot tell": {check.undecided} of {check.answers}',
+                f"  Automatic answer: {finding.automatic}",
+                f"  It agrees with a rater: {percent(check.agreement)}",
+                f"  Kappa: {coefficient(check.kappa)}",
+                f"  Of the raters' faults it finds: {percent(check.found)}",
+                f"  Of the rest it wrongly flags: {percent(check.false_alarms)}",
                 f"  Two raters agree: {percent(check.between_people)}",
             ]
         return "\n".join(lines)

@@ -69,7 +69,7 @@ class Comparison:
 
 
 def compare_versions(*, first: Dataset, second: Dataset) -> Comparison:
-    """Each model's change from `first` to `second`, on the cases that have the same id and vignette.
+    """Each model's change from `first` to `second`, on cases with the same id and vignette.
 
     Only runs that differ in nothing but the version are compared.
     """

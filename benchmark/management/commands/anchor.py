@@ -1,0 +1,144 @@
+from argparse import ArgumentParser
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+
+from benchmark.claims.asking import DRAFTER, PANEL, ROLES, VERIFIER
+from benchmark.core.errors import UserError
+from benchmark.datasets import find_dataset
+from benchmark.llm.providers import ModelSpec
+from benchmark.management import calling, files
+from benchmark.management.base import MedleyCommand
+from benchmark.models import Anchoring, Dataset
+from benchmark.versions import anchoring as making
+from benchmark.versions import panel
+
+Options = dict[str, Any]
+
+
+class Command(MedleyCommand):
+    help = (
+        "Make a version whose cases state their claims, from a dataset or your own vignettes. "
+        "The same command again resumes, and tries failures again."
+    )
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("name", metavar="NAME", help="of the new version")
+        add("--dataset", metavar="NAME", help="start from this version (by default, the default)")
+        add("--limit", type=int, metavar="N", help="this many of its cases, balanced over domains")
+        add("--cases", type=Path, metavar="FILE", help="a table of vignettes, or of edited claims")
+        add("--drafter", metavar="M", help="drafts five claims for each case that has none")
+        add("--panel", action="append", metavar="M", help="rates the claims; give two or more")
+        add("--verifier", metavar="M", help="checks the claims, to mark a wrong consensus")
+        add("--estimate", action="store_true", help="give calls, tokens and cost, and stop")
+        add("--draft-only", action="store_true", help="stop before the panel, to edit the claims")
+        add("--no-publish", action="store_true", help="stop after the panel, to set marks")
+        add("--skip-incomplete", action="store_true", help="publish without the unfinished cases")
+        add("--output", type=Path, metavar="FILE", help="write cases and claims as CSV, to edit")
+        calling.add_endpoint_flags(parser)
+        calling.add_limit_flags(parser)
+        calling.add_parameter_flags(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        calling.limits_from(options)
+        if options["output"]:
+            files.check_writable(options["output"])
+        source = _source(options)
+        with transaction.atomic():
+            anchoring = _prepare(source, options)
+            drafting, rating = panel.estimate(anchoring, panel.case_states(anchoring))
+            transaction.set_rollback(options["estimate"])
+        out = self.stdout if options["estimate"] else self.stderr
+        out.write(f"Drafting: {drafting}\nRating: {rating}", str)
+        if options["estimate"]:
+            return
+        try:
+            self.stdout.write(_anchor(anchoring, options))
+        finally:
+            if options["output"]:
+                options["output"].write_text(making.cases_csv(anchoring), "utf-8", newline="")
+
+
+def _source(options: Options) -> Dataset | None:
+    """The version to take cases from, if any. Finding it may download it."""
+    existing = Anchoring.objects.filter(name=options["name"].strip()).first()
+    if options["dataset"] or not (existing or options["cases"]):
+        return find_dataset(options["dataset"])
+    if options["limit"] is None:
+        return None
+    if existing and existing.source:
+        return existing.source
+    raise UserError("--limit chooses among the cases of a --dataset.")
+
+
+def _prepare(source: Dataset | None, options: Options) -> Anchoring:
+    """Store the cases and the models, and refuse what could not be finished."""
+    name, table = options["name"].strip(), options["cases"]
+    anchoring = Anchoring.objects.filter(name=name).first() or making.create_anchoring(name=name)
+    if source:
+        making.take_cases(anchoring=anchoring, dataset=source, limit=options["limit"])
+    if table:
+        making.load_cases(anchoring=anchoring, source=files.read_file(table), name=table.name)
+    specs = _specs(anchoring, options)
+    panel.choose_models(
+        anchoring=anchoring,
+        drafter=next(iter(specs[DRAFTER]), None),
+        panel=specs[PANEL],
+        verifier=next(iter(specs[VERIFIER]), None),
+        parameters=calling.parameters_from(options),
+    )
+    states = panel.case_states(anchoring)
+    undrafted = any(not state.row.claims for state in states)
+    if undrafted and not specs[DRAFTER]:
+        raise UserError("Some cases have no claims yet: name a model to draft them with --drafter.")
+    if not specs[PANEL] and not options["draft_only"]:
+        raise UserError("Name two or more models with --panel, or stop early with --draft-only.")
+    if not options["estimate"]:
+        raters = [] if options["draft_only"] else specs[PANEL] + specs[VERIFIER]
+        calling.prepare_endpoints(raters + (specs[DRAFTER] if undrafted else []), options)
+    return anchoring
+
+
+def _specs(anchoring: Anchoring, options: Options) -> dict[str, list[ModelSpec]]:
+    """By role. A role that the command does not name keeps its models."""
+    specs = {role: [m.spec for m in models] for role, models in panel.models_of(anchoring).items()}
+    named = {
+        role: options[role] if role == PANEL else [options[role]] if options[role] else []
+        for role in ROLES
+        if options[role] is not None
+    }
+    names = list(dict.fromkeys(name for each in named.values() for name in each))
+    by_name = dict(zip(names, calling.model_specs(names, options), strict=True))
+    return specs | {role: [by_name[name] for name in each] for role, each in named.items()}
+
+
+def _anchor(anchoring: Anchoring, options: Options) -> str:
+    if any(not row.claims for row in anchoring.cases.only("claims", "anchoring")):
+        _work(panel.start_drafting, anchoring, options)
+    if not options["draft_only"]:
+        _work(panel.start_rating, anchoring, options)
+    if not (options["draft_only"] or options["no_publish"]):
+        version = making.publish_anchoring(
+            anchoring=anchoring, skip_incomplete=options["skip_incomplete"]
+        )
+        left_out = anchoring.cases.count() - version.size
+        note = f" {left_out} incomplete ones were left out." if left_out else ""
+        return f"{version}: {version.size} cases, published.{note}"
+    states = panel.case_states(anchoring)
+    if failed := [state for state in states if any(ask.error for ask in state.asks)]:
+        raise UserError(
+            f"{len(failed)} of {len(states)} cases failed. In {failed[0].row}, {failed[0].lacks}."
+        )
+    stage = "state their claims" if options["draft_only"] else "are rated"
+    return f"{anchoring}: {len(states)} cases {stage}. Nothing is published yet."
+
+
+def _work(start: Callable[..., None], anchoring: Anchoring, options: Options) -> None:
+    start(anchoring=anchoring, here=True, limits=calling.limits_from(options))
+    progress = calling.work_and_watch([anchoring.job])[anchoring.job_id]
+    if progress.open:
+        reason = progress.reason or f"It was {progress.state}."
+        raise UserError(f"The anchoring stopped. {reason} The same command goes on from here.")
