@@ -17,7 +17,7 @@ from ratings.stats.data import Ratings
 from ratings.stats.encode import encode, whole_runs
 from ratings.stats.holdout import held_out
 from ratings.stats.result import COMPOSITE, POOLED, Analysis, Value, Values, entry
-from ratings.stats.settings import Settings
+from ratings.stats.settings import Settings, parse_settings
 
 MAX_CRITERIA = 200
 MAX_JUDGES = 50
@@ -38,10 +38,7 @@ def analyse(
     `judges` names raters that are judges, and `ignore` columns to leave out. Other keywords are
     the fields of `Settings`. A fault in the table raises `UserError`, which names the row.
     """
-    try:
-        chosen = Settings(scale=parse_scale(scale, nominal=nominal), **settings)
-    except ValidationError as error:
-        raise UserError(f"In the settings of the analysis, {first_problem(error)}.") from None
+    chosen = parse_settings({"scale": parse_scale(scale, nominal=nominal), **settings})
     return analyse_rows(*tidy(frame, chosen.scale, judges=judges, ignore=ignore), chosen)
 
 
@@ -58,7 +55,7 @@ def analyse_rows(rows: pd.DataFrame, notes: list[str], settings: Settings) -> An
     subsets = {name: _main_figures(part, settings) for name, part in _subsets(data, settings)}
     if excluded.any():
         subsets["with_excluded"] = _main_figures(encode(rows, settings), settings)
-    simulated = bool((rows["rater_kind"] == SIMULATED).any())
+    simulated = settings.simulated or bool((rows["rater_kind"] == SIMULATED).any())
     summary = counts.summarise(data, settings, simulated=simulated)
     return Analysis(values, summary, settings, subsets, counts.tables(data), notes)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from benchmark.core.jackknife import Floats
+from benchmark.core.names import family_of
 from ratings.stats.convergence import by_response
 from ratings.stats.data import Ratings, means_by, rows_by
 from ratings.stats.resampling import divide
@@ -31,10 +32,11 @@ def length_bias(data: Ratings, judge: str) -> Iterator[Value]:
 
 def family_bias(data: Ratings, judge: str, families: Mapping[str, str]) -> Iterator[Value]:
     """The judge's leniency to systems of its own family, minus its leniency to the rest."""
-    if not families.get(judge):
+    if not any(data.items.system_names):
         return
     both = by_response(data, judge)
-    related = np.array([families.get(name) == families[judge] for name in data.items.system_names])
+    own, *others = (families.get(n) or family_of(n) for n in [judge, *data.items.system_names])
+    related = np.array([family == own for family in others])
     x, y = related[data.items.system[both.item]] * 1.0, both.excess
     found = data.resampling.from_rows(
         _slope,

@@ -6,10 +6,13 @@ from functools import cached_property
 from typing import Any, Self
 
 from benchmark.core.jackknife import Estimate
+from benchmark.core.names import is_scripted
 from ratings.stats.settings import Settings
 
 POOLED = "*"
 COMPOSITE = "composite"
+SIMULATED_LABEL = "Simulated raters: no person gave these scores."
+SCRIPTED_LABEL = "Scripted data: whatever is named builtin/... is a script, not a language model."
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,8 +112,10 @@ class Analysis(Values):
 
     @property
     def labels(self) -> list[str]:
-        simulated = "Simulated raters: no person gave these scores."
-        return [simulated] * self.summary.simulated + self.settings.labels
+        """What must stand on every page and download of made-up data."""
+        names = [*self.summary.judges, *self.summary.systems]
+        scripted = self.settings.scripted or any(map(is_scripted, names))
+        return [SIMULATED_LABEL] * self.summary.simulated + [SCRIPTED_LABEL] * scripted
 
     def to_dict(self) -> dict[str, Any]:
         return {

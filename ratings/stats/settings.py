@@ -1,9 +1,11 @@
 """Everything that an analysis depends on, apart from the ratings."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from benchmark.core.errors import UserError, first_problem
 from ratings.formats.scale import Scale
 
 DEFAULT_MARGIN = 0.1
@@ -39,14 +41,22 @@ class Settings(BaseModel):
     """Whether the rated cases are a random draw, which PPI++ needs."""
     whole_runs: list[WholeRun] = []
     families: dict[str, str] = {}
-    """The model family of systems and judges, by name."""
+    """The model family of systems and judges, where it is not to be told from their names."""
 
     title: str = ""
     titles: dict[str, str] = {}
     """Headings for the criteria, in the order in which to show them."""
     arms: tuple[str, str] | None = None
-    labels: list[str] = []
-    """Sentences that must stand on every page and download, such as that a model is scripted."""
+    simulated: bool = False
+    scripted: bool = False
+    """These two label the data as made up, where the table alone does not show it."""
     caveats: list[str] = []
     procedure: str = ""
     """How the ratings were collected, for the methods paragraph."""
+
+
+def parse_settings(given: Mapping[str, Any]) -> Settings:
+    try:
+        return Settings.model_validate(given)
+    except ValidationError as error:
+        raise UserError(f"In the settings of the analysis, {first_problem(error)}.") from None

@@ -1,0 +1,58 @@
+"""Analysing a file: a ratings table in any layout, or a replication bundle."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from benchmark.core.errors import UserError
+from ratings.formats.checks import tidy
+from ratings.formats.files import read_ratings
+from ratings.formats.scale import parse_scale
+from ratings.stats.analysis import analyse_rows
+from ratings.stats.bundle import read_bundle, write_bundle
+from ratings.stats.result import Analysis
+from ratings.stats.settings import parse_settings
+
+
+@dataclass(frozen=True)
+class Analysed:
+    """A result, with the checked rows from which it came."""
+
+    result: Analysis
+    rows: pd.DataFrame
+
+    def bundle(self) -> bytes:
+        return write_bundle(self.rows, self.result)
+
+
+def analyse_file(
+    source: Path | bytes,
+    *,
+    name: str,
+    scale: str | None = None,
+    nominal: bool = False,
+    judges: Collection[str] = (),
+    ignore: Collection[str] = (),
+    **chosen: Any,
+) -> Analysed:
+    """A bundle brings its own settings. Those in `chosen` that are not None replace them."""
+    bundle = read_bundle(source, name)
+    given = bundle[1].model_dump() if bundle else {"title": name}
+    if scale:
+        given["scale"] = parse_scale(scale, nominal=nominal)
+    elif not bundle:
+        raise UserError("Declare the scale, such as 1-5. It is not guessed, since kappa depends on it.")
+    settings = parse_settings(given | {k: value for k, value in chosen.items() if value is not None})
+    if bundle:
+        frame = pd.concat([read_ratings(table, name=part) for part, table in bundle[0].items()])
+    else:
+        frame = read_ratings(source, name=name)
+    rows, notes = tidy(frame, settings.scale, judges=judges, ignore=ignore)
+    for rater in sorted(set(chosen.get("excluded") or ()) - set(rows["rater"].unique())):
+        raise UserError(f"{name} has no scores by {rater!r}, so that rater cannot be excluded.")
+    if rows.empty:
+        raise UserError(f"{name} holds no scores.")
+    return Analysed(analyse_rows(rows, notes, settings), rows)

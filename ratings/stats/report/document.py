@@ -1,0 +1,199 @@
+"""The parts of a report, and how numbers are written in it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from ratings.stats import gap
+from ratings.stats.overlap import kappa_name
+from ratings.stats.result import COMPOSITE, POOLED, Analysis, Value
+
+NONE = "n/a"
+SHOWN_ROWS = 40
+TONES = {gap.SUPPORTED: "success", gap.NOT_SUPPORTED: "error", gap.INCONCLUSIVE: "warning"}
+
+
+@dataclass(frozen=True)
+class Cell:
+    """`item` names the response that the cell leads to. A `verdict` is shown as a badge."""
+
+    text: str
+    interval: str = ""
+    reason: str = ""
+    numeric: bool = False
+    verdict: bool = False
+    item: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.text} {self.interval}".strip()
+
+    @property
+    def tone(self) -> str:
+        return TONES.get(self.text, "")
+
+
+@dataclass(frozen=True)
+class Table:
+    key: str
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    note: str = ""
+
+    @property
+    def heads(self) -> list[Cell]:
+        first = self.rows[0]
+        return [Cell(name, numeric=c.numeric) for name, c in zip(self.columns, first, strict=True)]
+
+    @property
+    def shown(self) -> Sequence[Sequence[Cell]]:
+        return self.rows[:SHOWN_ROWS]
+
+    @property
+    def footnote(self) -> str:
+        """The note, then why values or intervals are missing."""
+        parts = [self.note]
+        for lead, absent in ((f"{NONE}:", True), ("No interval:", False)):
+            cells = (c for row in self.shown for c in row if (c.text == NONE) == absent)
+            reasons = dict.fromkeys(c.reason.removeprefix("no interval: ") for c in cells if c.reason)
+            if reasons:
+                parts.append(f"{lead} {'; or '.join(reasons)}.")
+        if len(self.rows) > SHOWN_ROWS:
+            parts.append(f"The first {SHOWN_ROWS} of {len(self.rows):,} rows; the CSV has all.")
+        return " ".join(filter(None, parts))
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`draw` fills a matplotlib figure of `height` inches."""
+
+    key: str
+    title: str
+    caption: str
+    draw: Callable[[Any], None]
+    height: float
+
+
+@dataclass(frozen=True)
+class Section:
+    key: str
+    title: str
+    paragraphs: Sequence[str] = ()
+    tables: Sequence[Table] = ()
+    figures: Sequence[Figure] = ()
+    folded: bool = False
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`points` are what a reader must know beside it."""
+
+    word: str
+    sentence: str
+    detail: str = ""
+    points: Sequence[str] = ()
+    dimensions: Sequence[tuple[str, Cell]] = ()
+
+    @property
+    def tone(self) -> str:
+        return TONES.get(self.word, "")
+
+
+@dataclass(frozen=True)
+class Headline:
+    title: str
+    figure: Cell
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    labels: Sequence[str]
+    facts: str
+    verdict: Verdict
+    headlines: Sequence[Headline] = ()
+    cautions: Sequence[str] = ()
+    sections: Sequence[Section] = field(default_factory=list)
+    methods: str = ""
+
+    def tables(self) -> Iterator[Table]:
+        return (table for section in self.sections for table in section.tables)
+
+    def figures(self) -> Iterator[Figure]:
+        return (figure for section in self.sections for figure in section.figures)
+
+
+def decimal(number: float | None, *, signed: bool = False) -> str:
+    if number is None:
+        return NONE
+    shown = round(number, 2) + 0.0
+    return f"{shown:+.2f}" if signed and shown else f"{shown:.2f}"
+
+
+def number(found: Value | None, *, signed: bool = False, percent: bool = False) -> Cell:
+    def written(value: float) -> str:
+        return f"{value:.0%}" if percent else decimal(value, signed=signed)
+
+    if found is None or found.value is None:
+        return Cell(NONE, reason=(found and found.reason) or "", numeric=True)
+    if found.low is None or found.high is None:
+        return Cell(written(found.value), reason=found.reason or "", numeric=True)
+    interval = f"[{written(found.low)}, {written(found.high)}]"
+    return Cell(written(found.value), interval, numeric=True)
+
+
+def count(total: int | None) -> Cell:
+    return Cell(f"{total or 0:,}", numeric=True)
+
+
+def badge(found: Value | None) -> Cell:
+    return Cell((found and found.verdict) or gap.NO_VERDICT, verdict=True)
+
+
+def spelled(found: Value | None, *, signed: bool = False) -> str:
+    """For a sentence: `0.42 (95% interval 0.26 to 0.56)`."""
+    if found is None or found.value is None:
+        return "not available"
+    value, low, high = (decimal(n, signed=signed) for n in (found.value, found.low, found.high))
+    return f"{value} (no interval)" if low == NONE else f"{value} (95% interval {low} to {high})"
+
+
+def sign(found: Value | None) -> int:
+    """1 or -1 where the interval lies on one side of zero, else 0."""
+    if found is None or found.low is None or found.high is None:
+        return 0
+    return 1 if found.low > 0 else -1 if found.high < 0 else 0
+
+
+def counted(total: int, noun: str, plural: str = "") -> str:
+    return f"{total:,} {noun if total == 1 else plural or noun + 's'}"
+
+
+def listed(names: Sequence[str], most: int = 10) -> str:
+    if len(names) > most:
+        return f"{', '.join(names[:most])} and {len(names) - most} more"
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def kappa_of(result: Analysis) -> str:
+    return kappa_name(result.settings.scale)
+
+
+def alpha_of(result: Analysis) -> str:
+    return "alpha_nominal" if result.settings.scale.nominal else "alpha_ordinal"
+
+
+def dimensions(result: Analysis) -> dict[str, str]:
+    """Each criterion's heading, in the rubric's order. A lone criterion is the pooled row."""
+    criteria = result.summary.criteria
+    titles = {key: title for key, title in result.settings.titles.items() if key in criteria}
+    return titles | {key: key for key in criteria if key not in titles} if len(criteria) > 1 else {}
+
+
+def rows_of(result: Analysis, *, composite: bool = False) -> dict[str, str]:
+    """The rows of a table by criterion."""
+    if not (each := dimensions(result)):
+        only = result.summary.criteria[0]
+        return {POOLED: result.settings.titles.get(only, only)}
+    return {POOLED: "All, pooled", **({COMPOSITE: "Composite"} if composite else {}), **each}

@@ -1,0 +1,151 @@
+"""A report as text, JSON, SVG, CSV and LaTeX. Each carries the labels of made-up data."""
+
+import io
+import json
+import re
+import textwrap
+import threading
+import warnings
+from collections.abc import Iterator, Sequence
+
+from benchmark.core.csv_export import csv_text
+from ratings.stats.report.document import Cell, Figure, Report, Table
+from ratings.stats.result import Analysis
+
+WIDTH = 100
+FIGURE_INCHES = 5.4
+VALUE_COLUMNS = (
+    *("subset", "statistic", "criterion", "raters", "system", "n", "value", "low", "high", "se"),
+    *("clusters", "interval", "verdict", "verdict_low", "verdict_high", "reason", "data"),
+)
+_STYLE = {
+    "font.size": 9,
+    "font.sans-serif": ["Helvetica", "Arial", "Liberation Sans", "DejaVu Sans"],
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#85837b",
+    "legend.frameon": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "medley",
+    "text.parse_math": False,
+}
+_LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    **{"~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\\": r"\textbackslash{}"},
+    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"},
+}
+_drawing = threading.Lock()  # matplotlib's settings are global
+
+
+def as_json(result: Analysis) -> str:
+    return json.dumps(result.to_dict(), allow_nan=False)
+
+
+def as_text(report: Report) -> str:
+    return "\n\n".join(filter(None, _paragraphs(report))) + "\n"
+
+
+def _wrap(text: str, first: str = "") -> str:
+    rest = " " * len(first)
+    return textwrap.fill(
+        _printable(text), WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False
+    )
+
+
+def _printable(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def _paragraphs(report: Report) -> Iterator[str]:
+    verdict = report.verdict
+    yield "\n".join(map(_wrap, filter(None, [report.title, *report.labels, report.facts])))
+    yield _wrap(f"{verdict.word.upper()}. {verdict.sentence} {verdict.detail}")
+    yield "\n".join(_wrap(point, "- ") for point in verdict.points)
+    for headline in report.headlines:
+        yield f"{headline.title} = {headline.figure}\n{_wrap(headline.sentence, '  ')}"
+    yield "\n".join(_wrap(caution, "Note: ") for caution in report.cautions)
+    for section in report.sections:
+        if section.tables:
+            yield f"{_wrap(section.title)}\n{'=' * min(WIDTH, len(section.title))}"
+            yield from map(_wrap, section.paragraphs)
+            yield from map(text_table, section.tables)
+    if report.methods:
+        yield f"Methods\n=======\n\n{_wrap(report.methods)}"
+
+
+def text_table(table: Table) -> str:
+    rows = [[_printable(str(cell)) for cell in row] for row in [table.heads, *table.shown]]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    rows.insert(1, ["-" * width for width in widths])
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return "\n".join(filter(None, [_wrap(table.title), *lines, _wrap(table.footnote)]))
+
+
+def as_svg(figure: Figure, labels: Sequence[str] = ()) -> str:
+    import matplotlib.figure  # slow to import
+
+    lines = [line for label in labels for line in textwrap.wrap(label, 95)]
+    size = (FIGURE_INCHES, figure.height + 0.13 * len(lines))
+    with _drawing, matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+        # The text stays text, so the reader's fonts supply what ours lack.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        canvas = matplotlib.figure.Figure(size, layout="constrained")
+        figure.draw(canvas)
+        if lines:
+            canvas.supxlabel("\n".join(lines), fontsize=7, color="#744d00")
+        canvas.savefig(file := io.StringIO(), format="svg", metadata={"Date": None, "Creator": None})
+    return file.getvalue()
+
+
+def values_csv(result: Analysis) -> str:
+    """Every statistic, unrounded."""
+    parts = {"": result, **result.subsets}
+    rows = (
+        value.to_dict()
+        | {"subset": name, "raters": "; ".join(value.raters), "data": " ".join(result.labels)}
+        for name, part in parts.items()
+        for value in part.values
+    )
+    return csv_text(VALUE_COLUMNS, rows)
+
+
+def table_csv(table: Table, labels: Sequence[str] = ()) -> str:
+    """The table as shown, with each interval's limits in columns of their own."""
+    ranged = [any(cell.interval for cell in column) for column in zip(*table.rows, strict=True)]
+
+    def fields(cell: Cell, has_interval: bool) -> list[str]:
+        limits = cell.interval.strip("[]").split(", ") if cell.interval else ["", ""]
+        texts = [cell.text, *limits * has_interval]
+        return [text.removeprefix("+") for text in texts] if cell.numeric else texts
+
+    columns = [
+        name + ending
+        for name, has_interval in zip(table.columns, ranged, strict=True)
+        for ending in (["", " low", " high"] if has_interval else [""])
+    ]
+    data = [" ".join(labels)] * bool(labels)
+    rows = ([text for pair in map(fields, row, ranged) for text in pair] + data for row in table.rows)
+    return csv_text(columns + ["Data"] * bool(labels), rows)
+
+
+def latex(text: str) -> str:
+    escaped = "".join(_LATEX.get(character, character) for character in _printable(text))
+    return re.sub(r"(?<![\w-])-(?=\d)", "$-$", escaped)
+
+
+def table_latex(table: Table, labels: Sequence[str] = ()) -> str:
+    def line(cells: Sequence[Cell]) -> str:
+        return " & ".join(latex(str(cell)) for cell in cells) + r" \\"
+
+    caption = " ".join([f"{table.title}.", *labels, "Brackets hold 95% intervals.", table.footnote])
+    columns = "".join("r" if head.numeric else "l" for head in table.heads)
+    lines = [
+        r"% Needs \usepackage{booktabs,adjustbox}",
+        r"\begin{table}\centering",
+        rf"\caption{{{latex(caption.strip())}}}\label{{tab:{table.key}}}",
+        rf"\begin{{adjustbox}}{{max width=\linewidth}}\begin{{tabular}}{{{columns}}}",
+        *(r"\toprule", line(table.heads), r"\midrule", *map(line, table.shown), r"\bottomrule"),
+        r"\end{tabular}\end{adjustbox}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,156 @@
+"""The three figures under the verdict, and the cautions that go with them."""
+
+from collections.abc import Iterator
+
+from ratings.stats.kappa import MAX_RATERS_LISTED
+from ratings.stats.report.document import (
+    NONE,
+    Cell,
+    Headline,
+    alpha_of,
+    counted,
+    decimal,
+    dimensions,
+    kappa_of,
+    listed,
+    number,
+    sign,
+)
+from ratings.stats.result import COMPOSITE, POOLED, Analysis, Value
+
+FEW_CASES = 10
+
+
+def headlines(result: Analysis) -> list[Headline]:
+    return [_agreement(result), _difference(result), _convergence(result)]
+
+
+def is_sparse(result: Analysis) -> bool:
+    """Many raters, each of whom scored a small part: then alpha says more than pairs' kappas."""
+    summary = result.summary
+    everything = len(summary.humans) * summary.items * len(summary.criteria)
+    return len(summary.humans) > 5 and summary.scores < everything / 2
+
+
+def _range(result: Analysis, statistic: str, *raters: str) -> str:
+    found = (result.get(statistic, criterion, *raters) for criterion in dimensions(result))
+    values = [each.value for each in found if each and each.value is not None]
+    if len(values) < 2:
+        return ""
+    return f" On single dimensions it runs from {decimal(min(values))} to {decimal(max(values))}."
+
+
+def _unavailable(title: str, found: Value | None) -> Headline:
+    reason = (found and found.reason) or "there is nothing to compute it from"
+    return Headline(title, Cell(NONE), f"Not available: {reason}.")
+
+
+def _agreement(result: Analysis) -> Headline:
+    kappa, alpha = result.get(kappa_of(result)), result.get(alpha_of(result))
+    weights = "Cohen's kappa" if result.settings.scale.nominal else "Quadratic-weighted kappa"
+    title, found, over = f"Rater agreement: {weights}", kappa, ""
+    if is_sparse(result) or not kappa or kappa.value is None:
+        title, found = "Rater agreement: Krippendorff's alpha", alpha
+        if kappa and kappa.value is not None:
+            over = f" Raters overlap little, so alpha leads; their mean kappa is {number(kappa).text}."
+    elif (kappa.pairs or 0) > 1:
+        over = f" It is the mean over {kappa.pairs:,} pairs of raters."
+    if not found or found.value is None:
+        return _unavailable(f"Rater agreement: {weights}", kappa)
+    sentence = f"How far raters agree beyond chance (0) towards the same scores (1).{over}"
+    if spread := _range(result, found.statistic):
+        sentence += f" Pooling counts differences between dimensions as agreement.{spread}"
+    return Headline(title, number(found), sentence)
+
+
+def _difference(result: Analysis) -> Headline:
+    comparable = result.subsets.get("comparable")
+    found = (comparable or result).get("paired_difference", COMPOSITE)
+    if not found or not found.n:
+        exact = result.get("exact_agreement")
+        if not exact or exact.value is None:
+            return _unavailable("Paired composite difference", found or exact)
+        sentence = "How often two raters gave a unit the very same score, chance included."
+        unpaired = " No pairs of responses were rated, so there is no paired difference."
+        return Headline("Exact agreement", number(exact, percent=True), sentence + unpaired * bool(found))
+    first, second = result.summary.arms
+    reading = (
+        "The interval includes zero: neither is shown to be better, nor are they shown to be equal.",
+        f"Raters scored {first} higher.",
+        f"Raters scored {second} higher.",
+    )[sign(found)]
+    scope = f", on the {len(result.settings.compare_on)} questions that apply to both" if comparable else ""
+    sentence = (
+        f"The mean score of {first} minus that of {second} on the {result.settings.scale} scale, "
+        f"over {counted(found.n, 'case')}{scope}. {reading if found.low is not None else ''}"
+    )
+    return Headline("Paired composite difference", number(found, signed=True), sentence.strip())
+
+
+def _convergence(result: Analysis) -> Headline:
+    nominal = result.settings.scale.nominal
+    statistic = "judge_gap_judge_kappa" if nominal else "spearman"
+    title = "Judge with a rater: kappa" if nominal else "Human-LLM convergence: Spearman's rho"
+    found = result.select(statistic)
+    if not found:
+        return Headline(title, Cell(NONE), "Not available: there are no scores by a judge.")
+    best = max(found, key=lambda each: -2 if each.value is None else each.value)
+    if best.value is None:
+        return _unavailable(title, best)
+    who = best.raters[0] + f", the highest of {len(found)} judges," * (len(found) > 1)
+    if nominal:
+        sentence = f"How far {who} agrees with a rater beyond chance (0), within dimensions."
+    else:
+        sentence = (
+            f"Response-profile convergence: how far {who} orders the scores as the raters' mean "
+            "does, from unrelated (0) to alike (1). It ignores leniency, and is no verdict."
+        )
+    return Headline(title, number(best), sentence + _range(result, statistic, *best.raters))
+
+
+def cautions(result: Analysis) -> Iterator[str]:
+    summary, settings = result.summary, result.settings
+    yield from settings.caveats
+    if len(summary.humans) == 1:
+        yield "Only one rater has given scores. Agreement needs a second on the same responses."
+    elif not summary.shared_clusters:
+        yield "No response has scores from two raters yet, so their agreement is unknown."
+    elif summary.shared_clusters < FEW_CASES:
+        yield (
+            f"Raters share only {counted(summary.shared_clusters, 'case')}. With fewer than "
+            f"{FEW_CASES}, the intervals are wide and their coverage is untested."
+        )
+    if summary.crowded:
+        titles = settings.titles
+        names = [f"{titles.get(c, c)} ({share:.0%})" for c, share in summary.crowded.items()]
+        where = "have one label" if settings.scale.nominal else "are at one end of the scale"
+        yield (
+            f"Most scores {where} on {listed(names)}. Kappa there rests on the few that are not, "
+            "and with few cases its intervals, and the judge's gap, can be too narrow."
+        )
+    if "with_excluded" in result.subsets:
+        yield (
+            f"The figures leave out {counted(len(settings.excluded), 'excluded rater')}. The "
+            "section on raters also gives them with everyone."
+        )
+    if len(summary.humans) > MAX_RATERS_LISTED:
+        yield f"With over {MAX_RATERS_LISTED} raters, kappa is given as a mean and not for each pair."
+    if settings.bootstrap:
+        yield (
+            f"Intervals are from a percentile cluster bootstrap ({settings.bootstrap:,} resamples, "
+            f"seed {settings.seed}), which is too narrow with few cases. The judge's gap, the "
+            "verdict and Kendall's tau still use the jackknife."
+        )
+    yield from result.notes
+
+
+def facts(result: Analysis) -> str:
+    summary = result.summary
+    raters = counted(len(summary.humans), "simulated rater" if summary.simulated else "rater")
+    shared = f" ({summary.shared_clusters:,} shared)" * (summary.shared_clusters < summary.clusters)
+    return (
+        f"{raters} gave {counted(summary.scores, 'score')} to "
+        f"{counted(summary.items, 'response')} in {counted(summary.clusters, 'case')}{shared}, on "
+        f"{counted(len(summary.criteria), 'dimension')} (scale: {result.settings.scale}). "
+        "Brackets hold 95% intervals."
+    )

@@ -1,0 +1,188 @@
+"""The figures. Each is described at once, and drawn only when it is asked for."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ratings.stats import gap
+from ratings.stats.report.document import Figure, alpha_of, dimensions, kappa_of, rows_of
+from ratings.stats.result import POOLED, Analysis, Value
+
+TEAL, ORANGE, GREY = "#17606f", "#c4651a", "#6b7378"
+_COLOURS = (TEAL, ORANGE, "#7b4ea3", "#3f8f4a", "#b23a62", "#4472c4", "#8a7a1e")
+_MARKERS = "osD^vPX"
+_MOST_RATERS = 24
+_MOST_LEVELS_LABELLED = 12
+
+Series = Mapping[str, Sequence[Value | None]]
+
+
+def _short(name: str, most: int = 30) -> str:
+    name = "".join(c if c.isprintable() else " " for c in name)
+    return name if len(name) <= most else f"{name[: most - 1]}…"
+
+
+def _height(rows: int, series: int = 1) -> float:
+    return max(2.6, 1.3 + rows * (0.17 + 0.07 * series))
+
+
+def _dots(figure: Any, labels: Sequence[str], series: Series, axis_label: str) -> Any:
+    """A row for each label, with a dot and an interval for each series."""
+    axes = figure.subplots()
+    handles = []
+    for index, values in enumerate(series.values()):
+        offset = (index - (len(series) - 1) / 2) * min(0.3, 0.75 / len(series))
+        rows = np.arange(len(labels)) + offset
+        points = [(v.value, v.low, v.high) if v else (None,) * 3 for v in values]
+        value, low, high = np.array(points, dtype=float).T
+        colour = _COLOURS[index % len(_COLOURS)]
+        axes.hlines(rows, low, high, color=colour, linewidth=1.4)
+        handles += axes.plot(value, rows, _MARKERS[index % len(_MARKERS)], color=colour, ms=4.5)
+    for row in range(0, len(labels), 2):
+        axes.axhspan(row - 0.5, row + 0.5, color="#f3f3f0", zorder=0, linewidth=0)
+    axes.set_yticks(range(len(labels)), [_short(label) for label in labels])
+    axes.set(ylim=(len(labels) - 0.5, -0.5), xlabel=axis_label)
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+    if len(series) > 1:
+        names = [_short(name) for name in series]
+        figure.legend(handles, names, loc="outside upper right", ncols=min(3, len(series)))
+    return axes
+
+
+def _coefficients(axes: Any) -> None:
+    axes.axvline(0, color=GREY, linewidth=0.8)
+    axes.set_xlim(max(-1.02, min(-0.05, axes.get_xlim()[0])), 1.02)
+
+
+def forest(result: Analysis, judge: str, suffix: str) -> Figure:
+    rows, floor = rows_of(result), gap.floor(result.settings.margin)
+    series = {
+        name: [result.get(statistic, criterion, judge) for criterion in rows]
+        for name, statistic in (
+            ("Rater with rater", "judge_gap_human_kappa"),
+            (f"{_short(judge, 19)} with rater", "judge_gap_judge_kappa"),
+        )
+    }
+
+    def draw(figure: Any) -> None:
+        axes = _dots(figure, list(rows.values()), series, "Kappa within dimensions, 95% interval")
+        axes.axvline(floor, color=GREY, linewidth=0.8, linestyle=":")
+        _coefficients(axes)
+
+    caption = f"Raters must be right of the dotted line ({floor:g}) to serve as a standard."
+    return Figure(f"forest{suffix}", "The judge beside a rater", caption, draw, _height(len(rows), 2))
+
+
+def gaps(result: Analysis, judge: str, suffix: str) -> Figure:
+    rows, margin = rows_of(result), result.settings.margin
+    found = [result.get("judge_gap", criterion, judge) for criterion in rows]
+
+    def draw(figure: Any) -> None:
+        axes = _dots(figure, list(rows.values()), {"": found}, f"Gap in kappa of {_short(judge)}")
+        limits = np.array([(v.verdict_low, v.verdict_high) if v else (None, None) for v in found], float)
+        axes.hlines(range(len(rows)), *limits.T, color=TEAL, linewidth=0.6)
+        axes.axvline(0, color=GREY, linewidth=0.8)
+        axes.axvline(-margin, color=ORANGE, linewidth=1, linestyle="--")
+
+    caption = (
+        f"Support needs the whole interval right of the dashed margin (-{margin:g}), and raters who "
+        "agree. Thick lines are 95% intervals; a single dimension's verdict uses the thin one."
+    )
+    return Figure(f"gap{suffix}", "The gap and the margin", caption, draw, _height(len(rows), 2))
+
+
+def agreement(result: Analysis) -> Figure:
+    rows = rows_of(result)
+    series = {
+        name: [result.get(statistic, criterion) for criterion in rows]
+        for name, statistic in (("Kappa", kappa_of(result)), ("Alpha", alpha_of(result)))
+    }
+
+    def draw(figure: Any) -> None:
+        _coefficients(_dots(figure, list(rows.values()), series, "Agreement, 95% interval"))
+
+    caption = "0 is chance, and 1 is perfect agreement."
+    return Figure("agreement", "Agreement between raters", caption, draw, _height(len(rows), 2))
+
+
+def profiles(result: Analysis) -> Figure:
+    rows, scale = dimensions(result), result.settings.scale
+    judges = result.summary.judges[: len(_COLOURS) - 1]
+    series = {
+        name: [result.get("mean_score", criterion, *raters) for criterion in rows]
+        for name, raters in [("Raters' mean", ()), *((judge, (judge,)) for judge in judges)]
+    }
+
+    def draw(figure: Any) -> None:
+        axes = _dots(figure, list(rows.values()), series, "Mean score, 95% interval")
+        axes.set_xlim(scale.low, scale.high)
+
+    caption = "The mean score on each dimension. A judge's is over the rated units that it scored."
+    if len(judges) < len(result.summary.judges):
+        caption += f" Only the first {len(judges)} judges are drawn."
+    return Figure("profiles", "Dimension profiles", caption, draw, _height(len(rows), len(series)))
+
+
+def severity(result: Analysis) -> Figure:
+    found = sorted(result.select("rater_severity", POOLED), key=lambda each: each.value or 0)
+    caption = "Left of zero is stricter than the other raters on the same units."
+    if len(found) > _MOST_RATERS:
+        half = _MOST_RATERS // 2
+        caption += f" The {half} strictest and {half} most lenient of {len(found):,} are drawn."
+        found = found[:half] + found[-half:]
+
+    def draw(figure: Any) -> None:
+        names = [each.raters[0] for each in found]
+        axes = _dots(figure, names, {"": found}, "Score minus the other raters', 95% interval")
+        axes.axvline(0, color=GREY, linewidth=0.8)
+
+    return Figure("severity", "Rater severity", caption, draw, _height(len(found)))
+
+
+def confusion(result: Analysis, judge: str | None = None, suffix: str = "") -> Figure:
+    tables, names = result.tables, [_short(name, 14) for name in result.settings.scale.names]
+
+    def draw(figure: Any) -> None:
+        counts = np.array(tables["judge_confusion"][judge] if judge else tables["confusion"])
+        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        axes, edges = figure.subplots(), np.arange(len(names) + 1) - 0.5
+        labelled = len(names) <= _MOST_LEVELS_LABELLED
+        axes.pcolormesh(edges, edges, shares, cmap="GnBu", vmin=0, vmax=1, rasterized=not labelled)
+        for (row, column), total in np.ndenumerate(counts if labelled else []):
+            colour = "white" if shares[row, column] > 0.65 else "#1f2528"
+            weight = "bold" if row == column else "normal"
+            axes.text(column, row, f"{total:,}", ha="center", va="center", color=colour, weight=weight)
+        step = 1 if labelled else len(names) // 10
+        slant = 45 if max(map(len, names)) * len(names) > 36 else 0
+        axes.set_xticks(range(0, len(names), step), names[::step], rotation=slant)
+        axes.set_yticks(range(0, len(names), step), names[::step])
+        axes.set(xlabel=_short(judge or "Another rater"), ylabel="A rater", aspect="equal")
+        axes.tick_params(length=0)
+        axes.spines[:].set_visible(False)
+
+    shading = "over all dimensions, shaded by the share of each row."
+    if judge:
+        caption = f"Counts {shading} The judge's score is rounded for this figure alone."
+        return Figure(f"judge-confusion{suffix}", "Scores: judge against rater", caption, draw, 3.6)
+    caption = f"Counts {shading} Each pair of scores counts in both orders."
+    return Figure("confusion", "Scores: rater against rater", caption, draw, 3.6)
+
+
+def scatter(result: Analysis, judge: str, suffix: str) -> Figure:
+    def draw(figure: Any) -> None:
+        human, judged, responses = np.array(result.tables["scatter"][judge]).T
+        scale, axes = result.settings.scale, figure.subplots()
+        pad = 0.04 * (scale.size - 1)
+        ends = (scale.low - pad, scale.high + pad)
+        axes.plot(ends, ends, color=GREY, linewidth=0.8)
+        sizes = responses * min(22, 150 / responses.max())
+        axes.scatter(human, judged, s=sizes, color=TEAL, alpha=0.6, linewidths=0)
+        axes.set(xlim=ends, ylim=ends, xlabel="Raters' mean", ylabel=_short(judge), aspect="equal")
+
+    caption = (
+        "Each response's mean over its dimensions; a larger dot holds more responses. Above the "
+        "line, the judge is more lenient."
+    )
+    return Figure(f"scatter{suffix}", "Responses: judge against raters", caption, draw, 3.6)

@@ -1,0 +1,177 @@
+"""The verdict on a judge, in words, with what a reader must know beside it."""
+
+from collections.abc import Iterator
+
+from ratings.stats import gap
+from ratings.stats.alt_test import PASS_RATE
+from ratings.stats.report.document import (
+    Verdict,
+    badge,
+    counted,
+    decimal,
+    dimensions,
+    listed,
+    sign,
+    spelled,
+)
+from ratings.stats.result import POOLED, Analysis, Value
+
+
+def overall(result: Analysis) -> Verdict:
+    judges = result.summary.judges
+    if not judges:
+        return Verdict(
+            gap.NO_VERDICT,
+            "There are no scores by a judge, so this report is about the raters alone.",
+        )
+    if len(judges) == 1:
+        return of_judge(result, judges[0])
+    found = {judge: badge(result.get("judge_gap", POOLED, judge)) for judge in judges}
+    by_word = {word: [j for j in judges if found[j].text == word] for word in _ORDER}
+    word = next(word for word in _ORDER if by_word[word])
+    if by_word[gap.SUPPORTED]:
+        sentence = (
+            f"Of {len(judges)} judges, the data support {listed(by_word[word])} as a stand-in "
+            "for a rater."
+        )
+        points = [
+            f"Each verdict allows for one judge. Among {len(judges)}, one may pass by luck: "
+            "confirm your choice on cases that played no part in making it."
+        ]
+        points += [f"{j}: {p}" for j in by_word[word] for p in of_judge(result, j).points]
+    else:
+        sentence = f"None of the {len(judges)} judges is shown to be a stand-in for a rater."
+        points = []
+    detail = " ".join(
+        _GROUP[word].format(judges=listed(names) if len(names) < len(judges) else "all of them")
+        for word, names in by_word.items()
+        if names
+    )
+    if by_word[gap.NO_VERDICT]:
+        detail += f" {of_judge(result, by_word[gap.NO_VERDICT][0]).detail}"
+    return Verdict(word, sentence, detail, points, list(found.items()))
+
+
+_GROUP = {
+    gap.SUPPORTED: "Within the margin of the raters' own agreement: {judges}.",
+    gap.INCONCLUSIVE: "Too few cases to tell: {judges}.",
+    gap.NO_VERDICT: "Without a human standard to measure against: {judges}.",
+    gap.NOT_SUPPORTED: "Further below the raters' own agreement than the margin allows: {judges}.",
+}
+_ORDER = list(_GROUP)
+
+
+def of_judge(result: Analysis, judge: str) -> Verdict:
+    found, people, judged = (
+        result.get(name, POOLED, judge)
+        for name in ("judge_gap", "judge_gap_human_kappa", "judge_gap_judge_kappa")
+    )
+    if not (found and people and judged) or found.value is None:
+        reason = found.reason if found else gap.TOO_FEW
+        return Verdict(gap.NO_VERDICT, f"There is no verdict on {judge}: {reason}.")
+    word, margin = badge(found).text, result.settings.margin
+    if word == gap.NO_VERDICT:
+        detail = (
+            f"The raters' kappa with each other is {spelled(people)} within dimensions, and a "
+            f"standard needs more than {gap.floor(margin):g}. Mend the rubric or the training "
+            "before testing a judge."
+        )
+    else:
+        detail = (
+            f"Within dimensions, its kappa with a rater is {decimal(judged.value)}, and the "
+            f"raters' with each other is {decimal(people.value)}. The gap is "
+            f"{spelled(found, signed=True)} over {counted(found.clusters or 0, 'case')}. "
+            f"{_how_sure(found, people, margin)}"
+        )
+    each = [
+        (title, badge(result.get("judge_gap", criterion, judge)))
+        for criterion, title in dimensions(result).items()
+    ]
+    return Verdict(word, _SENTENCES[word].format(judge), detail, list(_points(result, found)), each)
+
+
+_SENTENCES = {
+    gap.SUPPORTED: "{} agrees with the raters nearly as well as they agree with each other, or better.",
+    gap.NOT_SUPPORTED: "{} agrees with the raters clearly less than they agree with each other.",
+    gap.NO_VERDICT: "The raters agree too little to be a standard for {}.",
+    gap.INCONCLUSIVE: "These ratings cannot tell whether {} can stand in for a rater.",
+}
+
+
+def _how_sure(found: Value, people: Value, margin: float) -> str:
+    if found.verdict == gap.SUPPORTED:
+        return f"That rules out a shortfall of more than the margin, {margin:g}."
+    if found.verdict == gap.NOT_SUPPORTED:
+        return f"The whole interval lies beyond the margin of -{margin:g}."
+    if found.low is None or people.low is None:
+        return "Without an interval there can be no verdict."
+    if found.low > -margin:
+        doubt = f"But the raters' own kappa may be as low as {decimal(people.low)}, and a standard "
+        doubt += f"needs more than {gap.floor(margin):g}."
+    else:
+        doubt = f"The interval reaches both sides of the margin, -{margin:g}."
+    more = found.more_clusters or 0
+    if more > 1000:
+        return f"{doubt} The estimate is so near the limit that 1,000 more cases may not settle it."
+    about = more if more < 20 else round(more, -1)
+    return f"{doubt} About {counted(about, 'more shared case')} would settle it, if the estimates hold."
+
+
+def _points(result: Analysis, found: Value) -> Iterator[str]:
+    [judge] = found.raters
+    each = {t: badge(result.get("judge_gap", c, judge)).text for c, t in dimensions(result).items()}
+    failed = [title for title, word in each.items() if word == gap.NOT_SUPPORTED]
+    passed = [title for title, word in each.items() if word == gap.SUPPORTED]
+    if found.verdict == gap.SUPPORTED:
+        if failed:
+            yield f"It is not supported on {listed(failed)}. Do not use it there."
+        if unknown := [title for title in each if title not in failed + passed]:
+            which = "any single dimension" if len(unknown) == len(each) else listed(unknown)
+            yield f"It is not shown to hold on {which}: a pooled verdict can hide a weak one."
+    elif passed:
+        yield f"Taken alone, it is supported on {listed(passed)}."
+    yield from _leniency(result, judge)
+    yield from _careless(result, judge)
+    rate = result.get("alt_test_winning_rate", POOLED, judge)
+    if rate and (rate.value or 0) >= PASS_RATE and found.verdict != gap.SUPPORTED:
+        yield "It passes the alt-test, which a judge that always gives a typical score can do too."
+    if found.verdict == gap.SUPPORTED or passed:
+        yield (
+            "Support holds for these raters, this mix of systems and the judge as it was used "
+            "here. A judge's mean of several scores is steadier than a person's single score."
+        )
+        if "held_out" in result.subsets:
+            yield _held_out(result, judge)
+
+
+def _leniency(result: Analysis, judge: str) -> Iterator[str]:
+    bias = result.get("mean_bias", POOLED, judge)
+    if bias and bias.value is not None:
+        lead = ("Its leniency is not distinct from zero", "It is more lenient", "It is stricter")
+        yield (
+            f"{lead[sign(bias)]}: its scores differ from the raters' by "
+            f"{spelled(bias, signed=True)} on the {result.settings.scale} scale."
+        )
+
+
+def _careless(result: Analysis, judge: str) -> Iterator[str]:
+    people = result.get("judge_gap_human_kappa", POOLED, judge)
+    limit = (people.value or 0) / 2 if people else 0
+    weak = [
+        f"{each.raters[1]} ({decimal(each.value)})"
+        for each in result.select("judge_gap_rater_kappa")
+        if each.raters[0] == judge and limit > 0 and (each.value or 0) < limit
+    ]
+    if weak:
+        yield (
+            f"Kappa with the other raters is under half the panel's for {listed(weak)}. A "
+            "careless rater lowers the standard and flatters the judge."
+        )
+
+
+def _held_out(result: Analysis, judge: str) -> str:
+    found = result.subsets["held_out"].get("judge_gap", POOLED, judge)
+    return (
+        "If its prompt was tuned on this study, go by the held-out cases instead. There the "
+        f"verdict is: {badge(found).text}."
+    )
