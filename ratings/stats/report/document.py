@@ -10,6 +10,7 @@ from ratings.stats.result import COMPOSITE, POOLED, Analysis, Value
 
 NONE = "n/a"
 SHOWN_ROWS = 40
+VERDICTS = (gap.SUPPORTED, gap.INCONCLUSIVE, gap.NO_VERDICT, gap.NOT_SUPPORTED)
 TONES = {gap.SUPPORTED: "success", gap.NOT_SUPPORTED: "error", gap.INCONCLUSIVE: "warning"}
 
 
@@ -55,7 +56,9 @@ class Table:
         parts = [self.note]
         for lead, absent in ((f"{NONE}:", True), ("No interval:", False)):
             cells = (c for row in self.shown for c in row if (c.text == NONE) == absent)
-            reasons = dict.fromkeys(c.reason.removeprefix("no interval: ") for c in cells if c.reason)
+            reasons = dict.fromkeys(
+                c.reason.removeprefix("no interval: ") for c in cells if c.reason
+            )
             if reasons:
                 parts.append(f"{lead} {'; or '.join(reasons)}.")
         if len(self.rows) > SHOWN_ROWS:
@@ -92,7 +95,14 @@ class Verdict:
     sentence: str
     detail: str = ""
     points: Sequence[str] = ()
-    dimensions: Sequence[tuple[str, Cell]] = ()
+    each: Sequence[tuple[str, Cell]] = ()
+    """The verdict on each dimension, or on each of several judges."""
+
+    @property
+    def parts(self) -> list[tuple[Cell, str]]:
+        """Each verdict, with those to which it applies."""
+        words = sorted({word for _, word in self.each}, key=lambda word: VERDICTS.index(word.text))
+        return [(word, listed([name for name, w in self.each if w == word], 12)) for word in words]
 
     @property
     def tone(self) -> str:

@@ -31,8 +31,14 @@ _STYLE = {
 }
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
-    **{"~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\\": r"\textbackslash{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"},
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "\\": r"\textbackslash{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "*": "{*}",
 }
 _drawing = threading.Lock()  # matplotlib's settings are global
 
@@ -48,7 +54,11 @@ def as_text(report: Report) -> str:
 def _wrap(text: str, first: str = "") -> str:
     rest = " " * len(first)
     return textwrap.fill(
-        _printable(text), WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False
+        _printable(text),
+        WIDTH,
+        initial_indent=first,
+        subsequent_indent=rest,
+        break_on_hyphens=False,
     )
 
 
@@ -61,6 +71,7 @@ def _paragraphs(report: Report) -> Iterator[str]:
     yield "\n".join(map(_wrap, filter(None, [report.title, *report.labels, report.facts])))
     yield _wrap(f"{verdict.word.upper()}. {verdict.sentence} {verdict.detail}")
     yield "\n".join(_wrap(point, "- ") for point in verdict.points)
+    yield "\n".join(_wrap(names, f"{word.text.capitalize()}: ") for word, names in verdict.parts)
     for headline in report.headlines:
         yield f"{headline.title} = {headline.figure}\n{_wrap(headline.sentence, '  ')}"
     yield "\n".join(_wrap(caution, "Note: ") for caution in report.cautions)
@@ -93,7 +104,9 @@ def as_svg(figure: Figure, labels: Sequence[str] = ()) -> str:
         figure.draw(canvas)
         if lines:
             canvas.supxlabel("\n".join(lines), fontsize=7, color="#744d00")
-        canvas.savefig(file := io.StringIO(), format="svg", metadata={"Date": None, "Creator": None})
+        canvas.savefig(
+            file := io.StringIO(), format="svg", metadata={"Date": None, "Creator": None}
+        )
     return file.getvalue()
 
 
@@ -124,7 +137,9 @@ def table_csv(table: Table, labels: Sequence[str] = ()) -> str:
         for ending in (["", " low", " high"] if has_interval else [""])
     ]
     data = [" ".join(labels)] * bool(labels)
-    rows = ([text for pair in map(fields, row, ranged) for text in pair] + data for row in table.rows)
+    rows = (
+        [text for pair in map(fields, row, ranged) for text in pair] + data for row in table.rows
+    )
     return csv_text(columns + ["Data"] * bool(labels), rows)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ratings.stats import gap
 from ratings.stats.alt_test import PASS_RATE
 from ratings.stats.report.document import (
+    VERDICTS,
     Verdict,
     badge,
     counted,
@@ -27,8 +28,8 @@ def overall(result: Analysis) -> Verdict:
     if len(judges) == 1:
         return of_judge(result, judges[0])
     found = {judge: badge(result.get("judge_gap", POOLED, judge)) for judge in judges}
-    by_word = {word: [j for j in judges if found[j].text == word] for word in _ORDER}
-    word = next(word for word in _ORDER if by_word[word])
+    by_word = {word: [j for j in judges if found[j].text == word] for word in VERDICTS}
+    word = next(word for word in VERDICTS if by_word[word])
     if by_word[gap.SUPPORTED]:
         sentence = (
             f"Of {len(judges)} judges, the data support {listed(by_word[word])} as a stand-in "
@@ -58,7 +59,6 @@ _GROUP = {
     gap.NO_VERDICT: "Without a human standard to measure against: {judges}.",
     gap.NOT_SUPPORTED: "Further below the raters' own agreement than the margin allows: {judges}.",
 }
-_ORDER = list(_GROUP)
 
 
 def of_judge(result: Analysis, judge: str) -> Verdict:

@@ -1,0 +1,99 @@
+"""The forms of the upload page and the planner."""
+
+from typing import Any
+
+from django import forms
+from pydantic import ValidationError
+
+from benchmark.core.errors import UserError
+from ratings.formats.scale import parse_scale
+from ratings.stats.planning import Question
+from ratings.stats.settings import DEFAULT_EPSILON, DEFAULT_MARGIN
+
+
+class NamesField(forms.CharField):
+    def clean(self, value: Any) -> list[str]:
+        return [name.strip() for name in super().clean(value).split(",") if name.strip()]
+
+
+class UploadForm(forms.Form):
+    """Its cleaned data are the arguments of `analyse_upload`."""
+
+    file = forms.FileField(
+        max_length=255,
+        help_text="CSV, TSV, xlsx, JSON Lines, a Label Studio export or a replication bundle; "
+        "up to 200 MB.",
+    )
+    scale = forms.CharField(
+        required=False,
+        max_length=2000,
+        help_text="The whole scale that raters could use: 1-5, or labels such as yes,no,unsure. "
+        "Only a bundle needs none.",
+    )
+    nominal = forms.BooleanField(required=False, label="The numbers are labels, with no order")
+    judges = NamesField(
+        required=False,
+        help_text="Raters that are LLM judges, with commas between, if no rater_kind column says so.",
+    )
+    ignore = NamesField(
+        required=False, label="Columns to ignore", help_text="Such as an age or a duration."
+    )
+    margin = forms.FloatField(
+        required=False,
+        min_value=0.01,
+        max_value=0.49,
+        help_text="How far below a person's kappa a judge may fall. Choose it before you see the "
+        f"result. Default: {DEFAULT_MARGIN}.",
+    )
+    epsilon = forms.FloatField(
+        required=False,
+        min_value=0,
+        max_value=1,
+        help_text=f"For the alt-test: {DEFAULT_EPSILON} for experts (the default), 0.15 for skilled "
+        "raters, 0.1 for crowd workers.",
+    )
+    random_cases = forms.NullBooleanField(
+        widget=forms.CheckboxInput,
+        label="The rated cases are a random draw from those that the judge scored (for PPI++)",
+    )
+
+    def clean_scale(self) -> str:
+        scale: str = self.cleaned_data["scale"]
+        try:
+            if scale:
+                parse_scale(scale)
+        except UserError as error:
+            raise forms.ValidationError(str(error)) from None
+        return scale
+
+    def clean_random_cases(self) -> bool | None:
+        """Unticked, it leaves a bundle's own setting as it is."""
+        return self.cleaned_data["random_cases"] or None
+
+
+class PlannerForm(forms.Form):
+    """`Question` holds the defaults, the limits and the help."""
+
+    width = forms.FloatField(label="Interval width")
+    power = forms.FloatField()
+    margin = forms.FloatField()
+    kappa = forms.FloatField(label="Expected kappa")
+    dimensions = forms.IntegerField()
+    minutes = forms.FloatField(label="Minutes a pair")
+    pairs = forms.IntegerField(label="Your pairs")
+    raters = forms.IntegerField(label="Your raters")
+
+    def __init__(self, given: dict[str, Any]) -> None:
+        defaults = Question().model_dump(exclude_none=True)
+        super().__init__(defaults | {name: value for name, value in given.items() if value})
+        for name, field in self.fields.items():
+            field.required = False
+            field.help_text = f"{Question.model_fields[name].description}."
+
+    def clean(self) -> dict[str, Any]:
+        try:
+            Question(**self.cleaned_data)
+        except ValidationError as error:
+            for problem in error.errors():
+                self.add_error(str(problem["loc"][0]), f"{problem['msg']}.")
+        return self.cleaned_data

@@ -1,0 +1,61 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from benchmark.management.base import MedleyCommand
+
+
+class Command(MedleyCommand):
+    help = (
+        "Analyse a table of ratings: agreement, and whether a judge can stand in. "
+        "It may be long or wide, as CSV, TSV, xlsx, JSON Lines or a Label Studio export, "
+        "or a replication bundle."
+    )
+    needs_database = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("file", type=Path)
+        add("--scale", metavar="LO-HI", help="1-5, --scale=-2-2, or labels such as yes,no,unsure")
+        add("--nominal", action="store_true", help="the numbers are labels, with no order")
+        add("--margin", type=float, help="how far below a person's kappa a judge may fall (0.1)")
+        add("--epsilon", type=float, help="the alt-test's allowance for the judge (0.2)")
+        add("--judge", action="append", default=[], metavar="RATER", help="a rater that is a judge")
+        add("--exclude", action="append", metavar="RATER", help="report with and without a rater")
+        add("--ignore", action="append", default=[], metavar="COLUMN", help="leave a column out")
+        add("--holdout", type=float, metavar="SHARE", help="also report on held-out cases")
+        add(
+            "--random-cases",
+            action="store_const",
+            const=True,
+            help="the rated cases are a random draw from those that the judge scored, so give PPI++",
+        )
+        add("--bootstrap", type=int, metavar="N", help="N cluster resamples, not the jackknife")
+        add("--seed", type=int, help="of the held-out cases and the bootstrap (1)")
+        add("--json", action="store_true", help="print every statistic as JSON")
+        add("--output", type=Path, metavar="FOLDER", help="also write the report's files here")
+
+    def handle(self, *args: Any, file: Path, **options: Any) -> None:
+        from ratings.reports.downloads import files_of
+        from ratings.stats.files import analyse_file
+        from ratings.stats.report.compose import compose
+        from ratings.stats.report.formats import as_json, as_text
+
+        same = "scale nominal ignore margin epsilon holdout random_cases bootstrap seed"
+        analysed = analyse_file(
+            file,
+            name=file.name,
+            judges=options["judge"],
+            excluded=options["exclude"],
+            **{name: options[name] for name in same.split()},
+        )
+        if folder := options["output"]:
+            folder.mkdir(parents=True, exist_ok=True)
+            for name, make in files_of(analysed.result, analysed.bundle).items():
+                content = make()
+                (folder / name).write_bytes(
+                    content.encode() if isinstance(content, str) else content
+                )
+        text = as_json(analysed.result) if options["json"] else as_text(compose(analysed.result))
+        encoding = self.stdout.encoding or "utf-8"
+        self.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))

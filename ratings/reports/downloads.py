@@ -1,0 +1,56 @@
+"""The files that a report comes as."""
+
+import base64
+import io
+import zipfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from django.contrib.staticfiles import finders
+from django.template.loader import render_to_string
+
+from ratings.stats.report import formats
+from ratings.stats.report.compose import compose
+from ratings.stats.report.document import Report
+from ratings.stats.result import Analysis
+
+EVERYTHING = "everything.zip"
+Files = dict[str, Callable[[], str | bytes]]
+
+
+def files_of(result: Analysis, bundle: Callable[[], bytes]) -> Files:
+    """Each file's name, with a function that makes it."""
+    report = compose(result)
+    tables, labels = list(report.tables()), result.labels
+    return {
+        "report.html": partial(standalone_html, report),
+        "report.txt": partial(formats.as_text, report),
+        "methods.txt": lambda: report.methods + "\n",
+        "result.json": partial(formats.as_json, result),
+        "statistics.csv": partial(formats.values_csv, result),
+        "tables.tex": lambda: "\n".join(formats.table_latex(table, labels) for table in tables),
+        "bundle.zip": bundle,
+        **{f"{t.key}.csv": partial(formats.table_csv, t, labels) for t in tables},
+        **{f"{t.key}.tex": partial(formats.table_latex, t, labels) for t in tables},
+        **{f"{f.key}.svg": partial(formats.as_svg, f, labels) for f in report.figures()},
+    }
+
+
+def zipped(files: Files) -> bytes:
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, make in files.items():
+            archive.writestr(name, make())
+    return file.getvalue()
+
+
+def standalone_html(report: Report) -> str:
+    """One file that needs no other, and no network."""
+    images = {
+        figure.key: base64.b64encode(formats.as_svg(figure, report.labels).encode()).decode()
+        for figure in report.figures()
+    }
+    sheets = (Path(str(finders.find(name))) for name in ("medley.css", "report.css"))
+    style = "\n".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
+    context = {"report": report, "images": images, "style": style}
+    return render_to_string("ratings/report/standalone.html", context)

@@ -1,0 +1,141 @@
+"""A study's analysis: its ratings table, with what the study declared."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from operator import itemgetter
+from statistics import fmean
+from typing import TYPE_CHECKING, Any
+
+from ratings import exports
+from ratings.formats.scale import Scale
+from ratings.models import Item, JudgeScore, Response, Study
+from ratings.stats.holdout import held_out
+from ratings.stats.report.compose import compose
+from ratings.stats.report.formats import as_text
+from ratings.stats.settings import Settings, WholeRun
+
+if TYPE_CHECKING:
+    from ratings.stats.files import Analysed
+
+_ARMS = {
+    "revisions": ("the social revision", "the private revision"),
+    "judge_extremes": ("the judge's high scorer", "the judge's low scorer"),
+}
+_NEED_ANALYSTS = {
+    "attribution_depth",
+    "capitulation_quality",
+    "normative_vs_informational",
+    "intellectual_courage",
+}
+_MAX_DOMAIN_SKEW = 0.15
+
+
+def study_report_text(study: Study) -> str:
+    return as_text(compose(analyse_study(study).result))
+
+
+def study_report_json(study: Study) -> dict[str, Any]:
+    return analyse_study(study).result.to_dict()
+
+
+def analyse_study(study: Study) -> "Analysed":
+    """Analyse the study as it stands, however long that takes."""
+    from ratings.formats.checks import tidy
+    from ratings.formats.files import frame_of
+    from ratings.stats.analysis import analyse_rows
+    from ratings.stats.files import Analysed
+
+    scale = _scale(study)
+    cells = map(itemgetter(*exports.COLUMNS), exports.rating_rows(study, include_excluded=True))
+    rows, notes = tidy(frame_of(exports.COLUMNS, enumerate(cells, 2)), scale)
+    settings = _settings(study, scale, set(rows["rater"].unique()))
+    return Analysed(analyse_rows(rows, notes, settings), rows)
+
+
+def _scale(study: Study) -> Scale:
+    levels = study.rubric.values
+    if study.rubric.kind == "nominal" and isinstance(levels[0], str):
+        return Scale(0, len(levels) - 1, True, tuple(map(str, levels)))
+    return Scale(int(levels[0]), int(levels[-1]), study.rubric.kind == "nominal")
+
+
+def _settings(study: Study, scale: Scale, raters: set[str]) -> Settings:
+    # Drawn from every case of the study, so that the set does not shift as ratings arrive.
+    clusters = study.drawn_items.values_list("cluster", flat=True)
+    excluded = {rater.pseudonym for rater in study.raters.exclude(excluded_at=None)}
+    runs = [] if scale.nominal or study.pairing in _ARMS else list(_whole_runs(study))
+    return Settings(
+        scale=scale,
+        margin=study.margin,
+        seed=study.design.seed,
+        holdout=study.holdout,
+        held_out=sorted(held_out(clusters, share=study.holdout, seed=study.design.seed)),
+        excluded=sorted(excluded & raters),
+        compare_on=_comparable(study),
+        random_cases=study.at_random and bool(runs),
+        whole_runs=runs,
+        families=_families(study),
+        title=study.title,
+        titles={question.key: question.heading for question in study.questions()},
+        arms=_ARMS.get(study.pairing),
+        simulated=study.simulated,
+        scripted=study.scripted,
+        caveats=[*study.caveats, *(_domain_skew(study) if runs else ())],
+        procedure=_procedure(study),
+    )
+
+
+def _comparable(study: Study) -> list[str]:
+    """A private revision has seen no analysts, so some dimensions cannot apply to it."""
+    if study.pairing != "revisions":
+        return []
+    fair = [each.key for each in study.rubric.dimensions if each.key not in _NEED_ANALYSTS]
+    return [question.key for question in study.questions(fair)]
+
+
+def _families(study: Study) -> dict[str, str]:
+    responses = Response.objects.filter(item__study=study).exclude(family="")
+    return dict(responses.values_list("system", "family").distinct().order_by("system", "family"))
+
+
+def _whole_runs(study: Study) -> Iterator[WholeRun]:
+    """The case means of each judge that also scored cases which the study did not draw."""
+    judged = JudgeScore.objects.filter(response__item__study=study)
+    beyond = judged.filter(response__item__kind=Item.Kind.SPARE).values("judge")
+    fields = ("response__system", "judge", "response__item__cluster", "scores")
+    rows = judged.filter(judge__in=beyond).order_by("pk").values_list(*fields)
+    runs: dict[tuple[str, str], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for system, judge, cluster, scores in rows.iterator(exports.CHUNK):
+        if asked := exports.judge_scores_as_asked(study, scores):
+            runs[system, judge][cluster].append(fmean(asked.values()))
+    for (system, judge), cases in sorted(runs.items()):
+        means = {case: fmean(composites) for case, composites in sorted(cases.items())}
+        yield WholeRun(system=system, judge=judge, scores=means)
+
+
+def _domain_skew(study: Study) -> Iterator[str]:
+    whole, drawn = (
+        Counter(items.values_list("domain", flat=True))
+        for items in (study.items.all(), study.drawn_items)
+    )
+    skew = sum(abs(drawn[d] / drawn.total() - whole[d] / whole.total()) for d in whole) / 2
+    if skew > _MAX_DOMAIN_SKEW:
+        yield (
+            "The rated cases are balanced over domains and the whole run is not, so the PPI++ "
+            "estimates give the smaller domains too much weight in their correction."
+        )
+
+
+def _procedure(study: Study) -> str:
+    design, unit = study.design, study.unit
+    sentences = [str(study.source.get("summary", "")).rstrip(".")]
+    plan = f"The design had {design.pairs} {unit}s (seed {design.seed})"
+    if design.shared == design.pairs:
+        sentences.append(f"{plan}, each for every rater")
+    else:
+        others = "one rater" if design.raters_per_pair == 1 else f"{design.raters_per_pair} raters"
+        shared = f"{design.shared} for every rater, and the rest" if design.shared else "all"
+        sentences.append(f"{plan}: {shared} for {others} each")
+    order = "the order and the sides were" if study.paired else "the order was"
+    sentences.append(f"Systems' names and judges' scores were hidden, and {order} drawn per rater")
+    return " ".join(f"{sentence}." for sentence in sentences if sentence)

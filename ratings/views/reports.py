@@ -1,0 +1,117 @@
+"""A study's report, reports on uploaded files, and the planner."""
+
+from pathlib import PurePath
+from typing import cast
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from benchmark.core.errors import UserError
+from ratings import reports
+from ratings.forms.reports import PlannerForm, UploadForm
+from ratings.models import StoredReport
+from ratings.permissions import managed_study
+from ratings.reports import downloads, uploads
+from ratings.reports.shown import Shown, shown_for_stored
+from ratings.stats.planning import plan
+from ratings.stats.report.compose import compose
+from ratings.stats.report.plan import plan_section
+
+UPLOADS_A_PAGE = 20
+_TYPES = {
+    ".html": "text/html; charset=utf-8",
+    ".csv": "text/csv; charset=utf-8",
+    ".json": "application/json",
+    ".svg": "image/svg+xml",
+    ".zip": "application/zip",
+}
+_page_or_form = require_http_methods(["GET", "HEAD", "POST"])
+
+
+@_page_or_form
+def report(request: HttpRequest, slug: str) -> HttpResponse:
+    study = managed_study(request.user, slug)
+    if request.method == "POST":
+        reports.request_report(study=study)
+        return redirect("ratings:report", slug)
+    return _page(request, "study.html", reports.shown_for_study(study), study=study)
+
+
+@require_safe
+def report_file(request: HttpRequest, slug: str, name: str) -> HttpResponse:
+    return _file(reports.shown_for_study(managed_study(request.user, slug)), slug, name)
+
+
+@_page_or_form
+def agreement(request: HttpRequest) -> HttpResponse:
+    owner = cast(User, request.user)
+    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    if form.is_valid():
+        try:
+            return redirect(uploads.analyse_upload(owner=owner, **form.cleaned_data))
+        except UserError as error:
+            form.add_error("file", str(error))
+    page = Paginator(uploads.uploads_of(owner), UPLOADS_A_PAGE).get_page(request.GET.get("page"))
+    return render(request, "ratings/report/upload_form.html", {"form": form, "page": page})
+
+
+@require_safe
+def upload(request: HttpRequest, code: str) -> HttpResponse:
+    stored = _own_upload(request, code)
+    return _page(request, "upload.html", shown_for_stored(stored), stored=stored)
+
+
+@require_safe
+def upload_file(request: HttpRequest, code: str, name: str) -> HttpResponse:
+    stored = _own_upload(request, code)
+    return _file(shown_for_stored(stored), slugify(PurePath(stored.name).stem) or "ratings", name)
+
+
+@require_POST
+def upload_delete(request: HttpRequest, code: str) -> HttpResponse:
+    stored = _own_upload(request, code)
+    stored.delete()
+    messages.success(request, f"{stored.name} and its report are deleted.")
+    return redirect("ratings:agreement")
+
+
+@require_safe
+def planner(request: HttpRequest) -> HttpResponse:
+    form = PlannerForm(request.GET.dict())
+    section = plan_section(plan(**form.cleaned_data)) if form.is_valid() else None
+    return render(request, "ratings/report/planner.html", {"form": form, "section": section})
+
+
+def _own_upload(request: HttpRequest, code: str) -> StoredReport:
+    return get_object_or_404(uploads.uploads_of(cast(User, request.user)), code=code)
+
+
+def _page(request: HttpRequest, template: str, shown: Shown, **context: object) -> HttpResponse:
+    context |= {"shown": shown, "report": shown.result and compose(shown.result)}
+    response = render(request, f"ratings/report/{template}", context)
+    if shown.working and not shown.result:
+        response["Refresh"] = "5"
+    return response
+
+
+def _file(shown: Shown, prefix: str, name: str) -> HttpResponse:
+    if shown.result is None:
+        raise Http404
+    files = downloads.files_of(shown.result, lambda: shown.bundle)
+    if name not in (*files, downloads.EVERYTHING):
+        raise Http404
+    content = files[name]() if name in files else downloads.zipped(files)
+    kind = _TYPES.get(PurePath(name).suffix, "text/plain; charset=utf-8")
+    headers = {
+        "Content-Disposition": content_disposition_header(True, f"{prefix}-{name}") or "",
+        # Figures and the one-file report carry their styles inside them.
+        "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:",
+        "Cache-Control": "private, no-cache",
+    }
+    return HttpResponse(content, content_type=kind, headers=headers)
