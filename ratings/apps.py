@@ -3,3 +3,14 @@ from django.apps import AppConfig
 
 class RatingsConfig(AppConfig):
     name = "ratings"
+
+    def ready(self) -> None:
+        from benchmark.dispatch import register_sweep
+
+        register_sweep("reports", _analyse_next, every=1)
+
+
+def _analyse_next() -> None:
+    from ratings.reports.queue import work_next  # loads NumPy, which most commands do without
+
+    work_next()

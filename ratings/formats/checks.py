@@ -45,6 +45,11 @@ def tidy(
         notes.append(f"Empty scores, read as not rated: {unscored.sum():,}.")
     checker = _Checker(long[~unscored].copy(), name)
     checker.check_names()
+    if (long["cluster"] == "").all() and long["system"].nunique() > 1:
+        notes.append(
+            "There is no cluster column, so each item counts as a case of its own. If items "
+            "answer the same prompt, the intervals are too narrow."
+        )
     checker.read_details(judges)
     checker.read_scores(scale)
     checker.check_consistency()

@@ -33,7 +33,7 @@ class UploadForm(forms.Form):
     nominal = forms.BooleanField(required=False, label="The numbers are labels, with no order")
     judges = NamesField(
         required=False,
-        help_text="Raters that are LLM judges, with commas between, if no rater_kind column says so.",
+        help_text="Raters that are judges, with commas between, if no rater_kind column says so.",
     )
     ignore = NamesField(
         required=False, label="Columns to ignore", help_text="Such as an age or a duration."
@@ -49,7 +49,7 @@ class UploadForm(forms.Form):
         required=False,
         min_value=0,
         max_value=1,
-        help_text=f"For the alt-test: {DEFAULT_EPSILON} for experts (the default), 0.15 for skilled "
+        help_text=f"For the alt-test: {DEFAULT_EPSILON} for experts (default), 0.15 for skilled "
         "raters, 0.1 for crowd workers.",
     )
     random_cases = forms.NullBooleanField(

@@ -1,4 +1,5 @@
 from ratings.models.people import Attempt, Consent, Invitation, Mail, Rater
+from ratings.models.reports import StoredReport
 from ratings.models.study import AuditEntry, ConsentVersion, Item, JudgeScore, Response, Study
 from ratings.models.work import Adjudication, Assignment, Rating
 
@@ -16,5 +17,6 @@ __all__ = [
     "Rater",
     "Rating",
     "Response",
+    "StoredReport",
     "Study",
 ]

@@ -68,7 +68,7 @@ def _analysed_now(study: Study) -> Shown:
 def _remembered(key: tuple[object, ...], make: Callable[[], Shown]) -> Shown:
     """A page's figures are separate requests, and should not each analyse it again."""
     with _lock:
-        _recent[key] = _recent.pop(key, None) or make()
+        _recent[key] = _recent.pop(key) if key in _recent else make()
         for old in list(_recent)[:-_KEPT]:
             del _recent[old]
         return _recent[key]

@@ -62,7 +62,7 @@ def _alpha(flat: Floats, size: int, metric: str) -> Floats:
     expected = (margins[:, :, None] * margins[:, None, :] * distance).sum(axis=(1, 2))
     # Rounding can leave a trace of a level that is gone, and ordinal distances magnify it.
     expected = np.where((margins > 1e-6).sum(axis=1) > 1, expected, 0.0)
-    return 1 - (margins.sum(axis=1) - 1) * divide(observed, expected)
+    return 1 - divide((margins.sum(axis=1) - 1) * observed, expected)
 
 
 def chance_corrected(data: Ratings, criterion: str) -> Iterator[Value]:
@@ -94,7 +94,7 @@ def _unit_agreement(data: Ratings, weights: Floats) -> Floats:
     """The mean weight of each unit's pairs of ratings; 0 for a unit rated once."""
     counts, raters = data.unit_counts, data.unit_raters
     agreeing: Floats = (counts @ weights * counts).sum(axis=1) - raters
-    return agreeing / np.maximum(raters * (raters - 1), 1)
+    return np.asarray(agreeing / np.maximum(raters * (raters - 1), 1))
 
 
 def _gwet_chance(shares: Floats, weights: Floats) -> Floats:

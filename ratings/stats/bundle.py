@@ -41,12 +41,16 @@ To compute {RESULT} again:
 def write_bundle(rows: "pd.DataFrame", result: Analysis) -> bytes:
     """`rows` are the checked rows from which `result` came."""
     excluded = rows["rater"].isin(result.settings.excluded)
-    parts = {RATINGS: rows[~excluded], EXCLUDED: rows[excluded]} if excluded.any() else {RATINGS: rows}
+    parts = (
+        {RATINGS: rows[~excluded], EXCLUDED: rows[excluded]} if excluded.any() else {RATINGS: rows}
+    )
     with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as bundle:
         bundle.writestr("README.txt", "\n".join([*result.labels, _README]))
         for name, part in parts.items():
             with bundle.open(name, "w") as table:
-                for chunk in csv_chunks(list(part.columns), _as_written(part, result.settings.scale)):
+                for chunk in csv_chunks(
+                    list(part.columns), _as_written(part, result.settings.scale)
+                ):
                     table.write(chunk.encode())
         bundle.writestr(SETTINGS, result.settings.model_dump_json(indent=1))
         bundle.writestr(RESULT, as_json(result))

@@ -32,8 +32,8 @@ class Compared:
 
 def by_unit(data: Ratings, judge: str) -> Compared:
     kept = ~np.isnan(data.judges[judge])
-    columns = (data.judges[judge], data.unit_mean, data.unit_item, data.unit_cluster)
-    return Compared(*(column[kept] for column in columns))
+    judged, human = data.judges[judge][kept], data.unit_mean[kept]
+    return Compared(judged, human, data.unit_item[kept], data.unit_cluster[kept])
 
 
 def by_response(data: Ratings, judge: str) -> Compared:

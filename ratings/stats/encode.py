@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from benchmark.core.jackknife import Floats, Indices
 from ratings.formats.checks import JUDGE
@@ -86,7 +87,7 @@ def _items(rows: pd.DataFrame, item: Indices, names: list[str]) -> Items:
     def by_item(column: str, given: pd.Series, default: Any, dtype: type) -> Any:
         _, first = np.unique(item[given], return_index=True)
         where = np.flatnonzero(given)[first]
-        values = np.full(len(names), default, dtype=dtype)
+        values: NDArray[Any] = np.full(len(names), default, dtype=dtype)
         values[item[where]] = rows[column].iloc[where].to_numpy()
         return values
 

@@ -40,12 +40,16 @@ def analyse_file(
 ) -> Analysed:
     """A bundle brings its own settings. Those in `chosen` that are not None replace them."""
     bundle = read_bundle(source, name)
-    given = bundle[1].model_dump() if bundle else {"title": name}
+    given: dict[str, Any] = bundle[1].model_dump() if bundle else {"title": name}
     if scale:
         given["scale"] = parse_scale(scale, nominal=nominal)
     elif not bundle:
-        raise UserError("Declare the scale, such as 1-5. It is not guessed, since kappa depends on it.")
-    settings = parse_settings(given | {k: value for k, value in chosen.items() if value is not None})
+        raise UserError(
+            "Declare the scale, such as 1-5. It is not guessed, since kappa depends on it."
+        )
+    settings = parse_settings(
+        given | {k: value for k, value in chosen.items() if value is not None}
+    )
     if bundle:
         frame = pd.concat([read_ratings(table, name=part) for part, table in bundle[0].items()])
     else:

@@ -6,7 +6,7 @@ dimensions score high.
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -116,17 +116,16 @@ def verdict_values(
 
     people, strict = estimate(human, coefficient=True), estimate(judged - human, level=level)
     verdict = decide(strict, people, margin)
-    details = {
-        "verdict": verdict,
-        "verdict_low": rounded(strict.low),
-        "verdict_high": rounded(strict.high),
-        "more_clusters": _more_clusters(strict, people, margin, level)
-        if verdict == INCONCLUSIVE
-        else None,
-    }
+    more = _more_clusters(strict, people, margin, level) if verdict == INCONCLUSIVE else None
     key = (criterion, (judge,), units)
     return [
-        entry("judge_gap", *key, estimate(judged - human), **details),
+        replace(
+            entry("judge_gap", *key, estimate(judged - human)),
+            verdict=verdict,
+            verdict_low=rounded(strict.low),
+            verdict_high=rounded(strict.high),
+            more_clusters=more,
+        ),
         entry("judge_gap_human_kappa", *key, people),
         entry("judge_gap_judge_kappa", *key, estimate(judged, coefficient=True)),
     ]

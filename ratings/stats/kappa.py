@@ -111,7 +111,7 @@ def _pair_details(data: Ratings, x: Floats, y: Floats, clusters: Indices) -> dic
         return data.resampling.from_sums(statistic, tables, NO_VARIATION, coefficient=True)
 
     return {
-        "kappa_linear": weighted(gaps * 1.0),
+        "kappa_linear": weighted(gaps.astype(float)),
         "kappa_unweighted": weighted((gaps > 0) * 1.0),
         "pair_exact_agreement": within(0),
         "pair_within_one_agreement": within(1),

@@ -82,5 +82,6 @@ class Cells:
 
     def sums(self, terms: Floats) -> tuple[Floats, Floats]:
         """The sums of `terms` in each cell, and in each part of a cell."""
-        parts = np.array([np.bincount(self._part_of_row, column) for column in terms.T])
-        return np.array([np.bincount(self.cell_of_part, column) for column in parts]).T, parts.T
+        parts = np.array([np.bincount(self._part_of_row, column) for column in terms.T], float)
+        whole = np.array([np.bincount(self.cell_of_part, column) for column in parts], float)
+        return whole.T, parts.T

@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmark.core.jackknife import Estimate, Floats, Indices
 from ratings.stats.data import Ratings, means_by
-from ratings.stats.resampling import SHARE
+from ratings.stats.resampling import SHARE, divide
 from ratings.stats.result import COMPOSITE, Value, entry
 
 NOT_PAIRED = "no rater scored both responses of a pair (pairs need an arm column, or two systems)"
@@ -84,7 +84,8 @@ def side_bias(data: Ratings) -> Iterator[Value]:
         n, n_swapped, total, total_swapped = sums.T
         if not data.items.arm.any():
             return np.asarray(total / n)
-        return np.asarray((total - total_swapped) / (n - n_swapped) + total_swapped / n_swapped) / 2
+        orders = divide(total - total_swapped, n - n_swapped), divide(total_swapped, n_swapped)
+        return (orders[0] + orders[1]) / 2
 
     found: Estimate = data.resampling.from_rows(
         statistic,

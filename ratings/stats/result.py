@@ -47,12 +47,18 @@ class Value:
 def entry(
     statistic: str, criterion: str, raters: Sequence[str], n: int, found: Estimate, **more: Any
 ) -> Value:
-    numbers = [rounded(number) for number in (found.value, found.low, found.high, found.se)]
-    value, low, high, se = numbers
-    method = getattr(found, "method", None)
     return Value(
-        *(statistic, criterion, tuple(raters), int(n), value, low, high, se),
-        *(found.clusters or None, found.reason, method),
+        statistic,
+        criterion,
+        tuple(raters),
+        int(n),
+        value=rounded(found.value),
+        low=rounded(found.low),
+        high=rounded(found.high),
+        se=rounded(found.se),
+        clusters=found.clusters or None,
+        reason=found.reason,
+        interval=getattr(found, "method", None),
         **more,
     )
 
@@ -131,7 +137,7 @@ class Analysis(Values):
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
         def values(records: list[dict[str, Any]]) -> list[Value]:
-            return [Value(**record | {"raters": tuple(record["raters"])}) for record in records]
+            return [Value(**dict(record, raters=tuple(record["raters"]))) for record in records]
 
         return cls(
             values(data["values"]),

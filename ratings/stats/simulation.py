@@ -62,4 +62,4 @@ def simulate(
     latent += np.array([_SYSTEM_SHIFT, -_SYSTEM_SHIFT])[:, None]
     leniency = [*np.linspace(-_RATER_SHIFT, _RATER_SHIFT, raters), scenario.judge_shift]
     latent += np.array(leniency)[:, None, None, None]
-    return np.sum([latent > cut for cut in CUTS], axis=0, dtype=np.int8)
+    return np.asarray(np.sum([latent > cut for cut in CUTS], axis=0, dtype=np.int8))

@@ -28,7 +28,7 @@ class Command(MedleyCommand):
             "--random-cases",
             action="store_const",
             const=True,
-            help="the rated cases are a random draw from those that the judge scored, so give PPI++",
+            help="the rated cases are a random draw from those that the judge scored (PPI++)",
         )
         add("--bootstrap", type=int, metavar="N", help="N cluster resamples, not the jackknife")
         add("--seed", type=int, help="of the held-out cases and the bootstrap (1)")

@@ -16,7 +16,7 @@ from ratings.stats.report.document import (
     number,
     sign,
 )
-from ratings.stats.result import COMPOSITE, POOLED, Analysis, Value
+from ratings.stats.result import COMPOSITE, Analysis, Value
 
 FEW_CASES = 10
 
@@ -52,7 +52,9 @@ def _agreement(result: Analysis) -> Headline:
     if is_sparse(result) or not kappa or kappa.value is None:
         title, found = "Rater agreement: Krippendorff's alpha", alpha
         if kappa and kappa.value is not None:
-            over = f" Raters overlap little, so alpha leads; their mean kappa is {number(kappa).text}."
+            over = (
+                f" Raters overlap little, so alpha leads; their mean kappa is {number(kappa).text}."
+            )
     elif (kappa.pairs or 0) > 1:
         over = f" It is the mean over {kappa.pairs:,} pairs of raters."
     if not found or found.value is None:
@@ -72,14 +74,20 @@ def _difference(result: Analysis) -> Headline:
             return _unavailable("Paired composite difference", found or exact)
         sentence = "How often two raters gave a unit the very same score, chance included."
         unpaired = " No pairs of responses were rated, so there is no paired difference."
-        return Headline("Exact agreement", number(exact, percent=True), sentence + unpaired * bool(found))
+        return Headline(
+            "Exact agreement", number(exact, percent=True), sentence + unpaired * bool(found)
+        )
     first, second = result.summary.arms
     reading = (
-        "The interval includes zero: neither is shown to be better, nor are they shown to be equal.",
+        "The interval includes zero: neither is shown to be better, nor the two to be equal.",
         f"Raters scored {first} higher.",
         f"Raters scored {second} higher.",
     )[sign(found)]
-    scope = f", on the {len(result.settings.compare_on)} questions that apply to both" if comparable else ""
+    scope = (
+        f", on the {len(result.settings.compare_on)} questions that apply to both"
+        if comparable
+        else ""
+    )
     sentence = (
         f"The mean score of {first} minus that of {second} on the {result.settings.scale} scale, "
         f"over {counted(found.n, 'case')}{scope}. {reading if found.low is not None else ''}"
@@ -134,7 +142,7 @@ def cautions(result: Analysis) -> Iterator[str]:
             "section on raters also gives them with everyone."
         )
     if len(summary.humans) > MAX_RATERS_LISTED:
-        yield f"With over {MAX_RATERS_LISTED} raters, kappa is given as a mean and not for each pair."
+        yield f"With over {MAX_RATERS_LISTED} raters, only the mean of the pairs' kappas is given."
     if settings.bootstrap:
         yield (
             f"Intervals are from a percentile cluster bootstrap ({settings.bootstrap:,} resamples, "

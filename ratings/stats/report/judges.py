@@ -59,16 +59,19 @@ def _verdicts(result: Analysis, judge: str, suffix: str) -> Table:
                 _alt_test(result.get("alt_test_winning_rate", criterion, judge)),
             ]
         )
-    note = "Chance is taken within each dimension, so the pooled kappas here are not the headline's. "
+    note = (
+        "Chance is taken within each dimension, so the pooled kappas here are not the headline's. "
+    )
     note += (
-        f"A single dimension's verdict uses a {100 - 5 / len(rows[1:]):.4g}% interval, to allow for "
+        f"Each dimension's verdict uses a {100 - 5 / len(rows[1:]):.4g}% interval, to allow for "
         "their number, and seldom settles with under 100 cases. "
         if dimensions(result)
         else ""
     )
     note += (
-        f"The alt-test (epsilon {result.settings.epsilon:g}) passes when the judge beats half the "
-        "raters. It ignores the clustering of cases, and its authors ask for three or more raters."
+        f"The alt-test (epsilon {result.settings.epsilon:g}) shows the share of raters "
+        "that the judge, with that allowance, outdoes; half is a pass. It ignores the clustering "
+        "of cases, and its authors advise three or more raters."
     )
     columns = ["Dimension", "Rater with rater", "Judge with rater", "Gap", "Verdict", "Alt-test"]
     return Table(f"verdicts{suffix}", f"Verdict on {judge}, by dimension", columns, rows, note)
@@ -98,7 +101,7 @@ def _convergence(result: Analysis, judge: str, suffix: str) -> Iterator[Table]:
         f"Convergence of {judge} with the raters' mean",
         ["Dimension", "Units", "Spearman's rho", "Kendall's tau-b", "Leniency"],
         rows,
-        f"Leniency is the judge's score minus the raters' mean. {_preference(result, judge)}".strip(),
+        f"Leniency is the judge minus the raters' mean. {_preference(result, judge)}".strip(),
     )
 
 
@@ -125,13 +128,20 @@ def _with_each_rater(result: Analysis, judge: str, suffix: str) -> Iterator[Tabl
         if each.raters[:1] == (judge,)
     ]
     if rows:
-        columns = ["Rater", "Units", "Pooled kappa with the judge", "Within dimensions, with other raters"]
+        columns = [
+            "Rater",
+            "Units",
+            "Pooled kappa with the judge",
+            "Within dimensions, with other raters",
+        ]
         yield Table(f"judge-raters{suffix}", f"{judge} against each rater", columns, rows)
 
 
 def comparison(result: Analysis) -> Iterator[Section]:
     judges = result.summary.judges
-    parts = {"All cases": result} | {t: result.subsets[k] for k, t in _PARTS.items() if k in result.subsets}
+    parts = {"All cases": result} | {
+        t: result.subsets[k] for k, t in _PARTS.items() if k in result.subsets
+    }
     if len(judges) < 2 and len(parts) < 2:
         return
     tables = [_side_by_side(result, parts), *_by_dimension(result), *_differences(result)]
@@ -146,7 +156,10 @@ def comparison(result: Analysis) -> Iterator[Section]:
 
 
 def _side_by_side(result: Analysis, parts: dict[str, Values]) -> Table:
-    columns = {"Rater with rater": "judge_gap_human_kappa", "Judge with rater": "judge_gap_judge_kappa"}
+    columns = {
+        "Rater with rater": "judge_gap_human_kappa",
+        "Judge with rater": "judge_gap_judge_kappa",
+    }
     columns |= {"Gap": "judge_gap"}
     if not result.settings.scale.nominal:
         columns |= {"Spearman's rho": "spearman", "Leniency": "mean_bias"}
@@ -177,7 +190,7 @@ def _by_dimension(result: Analysis) -> Iterator[Table]:
 
 
 def _differences(result: Analysis) -> Iterator[Table]:
-    columns = {"Gap": (result, "judge_gap_difference")}
+    columns: dict[str, tuple[Values, str]] = {"Gap": (result, "judge_gap_difference")}
     if not result.settings.scale.nominal:
         columns["Spearman's rho"] = (result, "spearman_difference")
         if "held_out" in result.subsets:
@@ -185,13 +198,18 @@ def _differences(result: Analysis) -> Iterator[Table]:
     rows = [
         [
             Cell(" minus ".join(pair.raters)),
-            *(number(part.get(name, POOLED, *pair.raters), signed=True) for part, name in columns.values()),
+            *(
+                number(part.get(name, POOLED, *pair.raters), signed=True)
+                for part, name in columns.values()
+            ),
         ]
         for pair in result.select("judge_gap_difference")
     ]
     if rows:
         note = "On the units that both scored. The intervals are not adjusted for their number."
-        yield Table("judge-differences", "Differences between judges", ["Judges", *columns], rows, note)
+        yield Table(
+            "judge-differences", "Differences between judges", ["Judges", *columns], rows, note
+        )
 
 
 _BIASES = (

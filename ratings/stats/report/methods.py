@@ -16,7 +16,9 @@ def methods(result: Analysis) -> str:
 
 def _design(result: Analysis) -> Iterator[str]:
     summary, settings = result.summary, result.settings
-    scale = f"the labels {settings.scale}" if settings.scale.nominal else f"a {settings.scale} scale"
+    scale = (
+        f"the labels {settings.scale}" if settings.scale.nominal else f"a {settings.scale} scale"
+    )
     raters = counted(len(summary.humans), "simulated rater" if summary.simulated else "rater")
     yield (
         f"{raters} scored {counted(summary.items, 'response')} to "
@@ -27,7 +29,7 @@ def _design(result: Analysis) -> Iterator[str]:
     yield settings.procedure
     if everyone := result.subsets.get("with_excluded"):
         yield (
-            f"We excluded {counted(len(settings.excluded), 'further rater')}; with everyone, pooled "
+            f"We excluded {counted(len(settings.excluded), 'further rater')}; with them, pooled "
             f"kappa was {spelled(everyone.get(kappa_of(result)))}."
         )
 
@@ -37,8 +39,10 @@ def _agreement(result: Analysis) -> Iterator[str]:
     pooled = "Pooled over dimensions, " if len(result.summary.criteria) > 1 else "Between raters, "
     over = ""
     if kappa and (kappa.pairs or 0) > 1:
-        least = min(MIN_SHARED_UNITS, (result.summary.items * len(result.summary.criteria) + 1) // 2)
-        over = f", averaged over the {kappa.pairs:,} pairs of raters with {least} or more shared units,"
+        least = min(
+            MIN_SHARED_UNITS, (result.summary.items * len(result.summary.criteria) + 1) // 2
+        )
+        over = f", averaged over {kappa.pairs:,} pairs of raters with {least}+ shared units,"
     yield (
         f"{pooled}Cohen's {'unweighted' if nominal else 'quadratic-weighted'} kappa{over} was "
         f"{spelled(kappa)}, and Krippendorff's {'nominal' if nominal else 'ordinal'} alpha was "
@@ -71,7 +75,11 @@ def _judges(result: Analysis) -> Iterator[str]:
             f"For {judge}, the gap was {spelled(found, signed=True)} from a rater-rater kappa of "
             f"{spelled(result.get('judge_gap_human_kappa', POOLED, judge))}: {badge(found).text}."
         )
-        yield sentence if found and found.value is not None else f"For {judge}, {found and found.reason}."
+        yield (
+            sentence
+            if found and found.value is not None
+            else f"For {judge}, {found and found.reason}."
+        )
         if (rho := result.get("spearman", POOLED, judge)) and rho.value is not None:
             yield (
                 f"Its Spearman correlation with the raters' mean over {counted(rho.n, 'unit')} was "

@@ -8,9 +8,11 @@ from ratings.stats.report.document import Cell, Section, Table, count, decimal
 def plan_section(plan: Plan) -> Section:
     asked = plan.question
     paragraphs = [
-        f"To support a judge that is as good as a person in {asked.power:.0%} of studies: "
-        f"{_needs(plan.for_verdict)}",
-        f"For a 95% interval of pooled kappa at most {asked.width:g} wide: {_needs(plan.for_width)}",
+        (
+            f"To support a judge that is as good as a person in {asked.power:.0%} of studies: "
+            f"{_needs(plan.for_verdict)}"
+        ),
+        f"For an interval of pooled kappa at most {asked.width:g} wide: {_needs(plan.for_width)}",
     ]
     if asked.kappa <= floor(asked.margin):
         paragraphs.append(

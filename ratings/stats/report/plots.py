@@ -72,7 +72,9 @@ def forest(result: Analysis, judge: str, suffix: str) -> Figure:
         _coefficients(axes)
 
     caption = f"Raters must be right of the dotted line ({floor:g}) to serve as a standard."
-    return Figure(f"forest{suffix}", "The judge beside a rater", caption, draw, _height(len(rows), 2))
+    return Figure(
+        f"forest{suffix}", "The judge beside a rater", caption, draw, _height(len(rows), 2)
+    )
 
 
 def gaps(result: Analysis, judge: str, suffix: str) -> Figure:
@@ -81,14 +83,16 @@ def gaps(result: Analysis, judge: str, suffix: str) -> Figure:
 
     def draw(figure: Any) -> None:
         axes = _dots(figure, list(rows.values()), {"": found}, f"Gap in kappa of {_short(judge)}")
-        limits = np.array([(v.verdict_low, v.verdict_high) if v else (None, None) for v in found], float)
+        limits = np.array(
+            [(v.verdict_low, v.verdict_high) if v else (None, None) for v in found], float
+        )
         axes.hlines(range(len(rows)), *limits.T, color=TEAL, linewidth=0.6)
         axes.axvline(0, color=GREY, linewidth=0.8)
         axes.axvline(-margin, color=ORANGE, linewidth=1, linestyle="--")
 
     caption = (
-        f"Support needs the whole interval right of the dashed margin (-{margin:g}), and raters who "
-        "agree. Thick lines are 95% intervals; a single dimension's verdict uses the thin one."
+        f"Support needs the whole interval right of the dashed margin (-{margin:g}), and raters "
+        "who agree. Thick lines are 95% intervals; a dimension's verdict uses the thin one."
     )
     return Figure(f"gap{suffix}", "The gap and the margin", caption, draw, _height(len(rows), 2))
 
@@ -153,7 +157,9 @@ def confusion(result: Analysis, judge: str | None = None, suffix: str = "") -> F
         for (row, column), total in np.ndenumerate(counts if labelled else []):
             colour = "white" if shares[row, column] > 0.65 else "#1f2528"
             weight = "bold" if row == column else "normal"
-            axes.text(column, row, f"{total:,}", ha="center", va="center", color=colour, weight=weight)
+            axes.text(
+                column, row, f"{total:,}", ha="center", va="center", color=colour, weight=weight
+            )
         step = 1 if labelled else len(names) // 10
         slant = 45 if max(map(len, names)) * len(names) > 36 else 0
         axes.set_xticks(range(0, len(names), step), names[::step], rotation=slant)

@@ -31,7 +31,11 @@ def agreement(result: Analysis) -> Section:
         columns |= {"Gwet's AC1": "gwet_ac1", "Exact": "exact_agreement"}
         note = "Kappa is unweighted, and alpha is Krippendorff's for labels."
     else:
-        columns |= {"Gwet's AC2": "gwet_ac2_quadratic", "ICC(2,1)": "icc_2_1", "ICC(2,k)": "icc_2_k"}
+        columns |= {
+            "Gwet's AC2": "gwet_ac2_quadratic",
+            "ICC(2,1)": "icc_2_1",
+            "ICC(2,k)": "icc_2_k",
+        }
         columns |= {"Exact": "exact_agreement", "Within one": "within_one_agreement"}
         note = (
             "Kappa has quadratic weights, and alpha is Krippendorff's ordinal one. AC2 stays high "
@@ -50,11 +54,15 @@ def agreement(result: Analysis) -> Section:
         ]
         for criterion, title in rows_of(result).items()
     ]
-    table = Table("agreement", "Agreement between raters", ["Dimension", "Units", *columns], rows, note)
+    table = Table(
+        "agreement", "Agreement between raters", ["Dimension", "Units", *columns], rows, note
+    )
     figures = []
     if result.summary.shared_clusters:
         figures = [plots.agreement(result), plots.confusion(result)]
-    intro = "A unit is one response on one dimension. These figures use units with two or more raters."
+    intro = (
+        "A unit is one response on one dimension. These figures use units with two or more raters."
+    )
     return Section("agreement", "Do the raters agree?", [intro], [table], figures)
 
 
@@ -140,7 +148,9 @@ def _each_rater(result: Analysis) -> Iterator[Table]:
         for title, raters in [*everyone, *((rater, (rater,)) for rater in result.summary.humans)]
     ]
     note = "Severity is a rater's score minus the others' on the same unit: below 0 is stricter. "
-    note = note * ("Severity" in columns) + "Agreement with self is on hidden repeats." * bool(everyone)
+    note = note * ("Severity" in columns) + "Agreement with self is on hidden repeats." * bool(
+        everyone
+    )
     yield Table("raters", "Each rater", ["Rater", *columns], rows, note.strip())
 
 
@@ -150,7 +160,9 @@ def _pairs(result: Analysis) -> Iterator[Table]:
     if len(pairs) > 1:
         pairs.sort(key=lambda each: -each.n)
         rows = [[Cell(listed(each.raters)), count(each.n), number(each)] for each in pairs]
-        yield Table("pairs", "Pooled kappa of each pair of raters", ["Raters", "Units", "Kappa"], rows)
+        yield Table(
+            "pairs", "Pooled kappa of each pair of raters", ["Raters", "Units", "Kappa"], rows
+        )
 
 
 def _exclusions(result: Analysis) -> Iterator[Table]:
@@ -158,9 +170,14 @@ def _exclusions(result: Analysis) -> Iterator[Table]:
         return
 
     def figures(part: Values) -> dict[str, Cell]:
-        found = {"Kappa": number(part.get(kappa_of(result))), "Alpha": number(part.get(alpha_of(result)))}
+        found = {
+            "Kappa": number(part.get(kappa_of(result))),
+            "Alpha": number(part.get(alpha_of(result))),
+        }
         if not result.settings.scale.nominal:
-            found["Paired difference"] = number(part.get("paired_difference", COMPOSITE), signed=True)
+            found["Paired difference"] = number(
+                part.get("paired_difference", COMPOSITE), signed=True
+            )
         for judge in result.summary.judges:
             if not result.settings.scale.nominal:
                 found[f"Convergence of {judge}"] = number(part.get("spearman", POOLED, judge))
@@ -193,7 +210,12 @@ def disagreements(result: Analysis, judge: str | None = None, suffix: str = "") 
     def row(unit: dict[str, Any]) -> list[Cell]:
         criterion = result.settings.titles.get(unit["criterion"], unit["criterion"])
         judged = [scores_of(unit["judges"])] if result.summary.judges else []
-        return [Cell(unit["item"], item=unit["item"]), Cell(criterion), scores_of(unit["humans"]), *judged]
+        return [
+            Cell(unit["item"], item=unit["item"]),
+            Cell(criterion),
+            scores_of(unit["humans"]),
+            *judged,
+        ]
 
     if units:
         yield Table(

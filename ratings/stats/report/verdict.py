@@ -17,6 +17,8 @@ from ratings.stats.report.document import (
 )
 from ratings.stats.result import POOLED, Analysis, Value
 
+LOW_BAR = 0.4
+
 
 def overall(result: Analysis) -> Verdict:
     judges = result.summary.judges
@@ -36,15 +38,17 @@ def overall(result: Analysis) -> Verdict:
             "for a rater."
         )
         points = [
-            f"Each verdict allows for one judge. Among {len(judges)}, one may pass by luck: "
-            "confirm your choice on cases that played no part in making it."
+            (
+                f"Each verdict allows for one judge. Among {len(judges)}, one may pass by luck: "
+                "confirm your choice on cases that played no part in making it."
+            )
         ]
         points += [f"{j}: {p}" for j in by_word[word] for p in of_judge(result, j).points]
     else:
         sentence = f"None of the {len(judges)} judges is shown to be a stand-in for a rater."
         points = []
     detail = " ".join(
-        _GROUP[word].format(judges=listed(names) if len(names) < len(judges) else "all of them")
+        _GROUP[word].format(_some(len(names), len(judges)))
         for word, names in by_word.items()
         if names
     )
@@ -53,11 +57,15 @@ def overall(result: Analysis) -> Verdict:
     return Verdict(word, sentence, detail, points, list(found.items()))
 
 
+def _some(part: int, whole: int) -> str:
+    return "all of them" if part == whole else f"{part} of them"
+
+
 _GROUP = {
-    gap.SUPPORTED: "Within the margin of the raters' own agreement: {judges}.",
-    gap.INCONCLUSIVE: "Too few cases to tell: {judges}.",
-    gap.NO_VERDICT: "Without a human standard to measure against: {judges}.",
-    gap.NOT_SUPPORTED: "Further below the raters' own agreement than the margin allows: {judges}.",
+    gap.SUPPORTED: "For {}, agreement with the raters is within the margin of the raters' own.",
+    gap.INCONCLUSIVE: "For {}, there are too few cases to tell.",
+    gap.NO_VERDICT: "For {}, the raters set no standard.",
+    gap.NOT_SUPPORTED: "For {}, agreement with the raters falls clearly short of the raters' own.",
 }
 
 
@@ -91,7 +99,7 @@ def of_judge(result: Analysis, judge: str) -> Verdict:
 
 
 _SENTENCES = {
-    gap.SUPPORTED: "{} agrees with the raters nearly as well as they agree with each other, or better.",
+    gap.SUPPORTED: "{} agrees with the raters at least nearly as well as they do with each other.",
     gap.NOT_SUPPORTED: "{} agrees with the raters clearly less than they agree with each other.",
     gap.NO_VERDICT: "The raters agree too little to be a standard for {}.",
     gap.INCONCLUSIVE: "These ratings cannot tell whether {} can stand in for a rater.",
@@ -113,8 +121,8 @@ def _how_sure(found: Value, people: Value, margin: float) -> str:
     more = found.more_clusters or 0
     if more > 1000:
         return f"{doubt} The estimate is so near the limit that 1,000 more cases may not settle it."
-    about = more if more < 20 else round(more, -1)
-    return f"{doubt} About {counted(about, 'more shared case')} would settle it, if the estimates hold."
+    about = counted(more if more < 20 else round(more, -1), "more shared case")
+    return f"{doubt} About {about} would settle it, if the estimates hold."
 
 
 def _points(result: Analysis, found: Value) -> Iterator[str]:
@@ -130,6 +138,7 @@ def _points(result: Analysis, found: Value) -> Iterator[str]:
             yield f"It is not shown to hold on {which}: a pooled verdict can hide a weak one."
     elif passed:
         yield f"Taken alone, it is supported on {listed(passed)}."
+    yield from _low_bar(result, judge)
     yield from _leniency(result, judge)
     yield from _careless(result, judge)
     rate = result.get("alt_test_winning_rate", POOLED, judge)
@@ -142,6 +151,21 @@ def _points(result: Analysis, found: Value) -> Iterator[str]:
         )
         if "held_out" in result.subsets:
             yield _held_out(result, judge)
+
+
+def _low_bar(result: Analysis, judge: str) -> Iterator[str]:
+    standards = [
+        people.value
+        for criterion in (POOLED, *dimensions(result))
+        if badge(result.get("judge_gap", criterion, judge)).text == gap.SUPPORTED
+        and (people := result.get("judge_gap_human_kappa", criterion, judge))
+        and people.value is not None
+    ]
+    if standards and min(standards) < LOW_BAR:
+        yield (
+            "The bar is low: where it is supported, the raters' own kappa is as little as "
+            f"{decimal(min(standards))}. As good as one rater need not be good enough."
+        )
 
 
 def _leniency(result: Analysis, judge: str) -> Iterator[str]:
