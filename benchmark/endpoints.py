@@ -11,6 +11,7 @@ from benchmark.core.names import is_scripted
 from benchmark.llm import scripted
 from benchmark.llm.client import api_key
 from benchmark.llm.providers import (
+    PROVIDERS,
     SCRIPTED_URL,
     ModelSpec,
     Price,
@@ -59,13 +60,26 @@ def list_endpoint(
     calls_per_minute: int | None = None,
 ) -> Endpoint:
     """Offer an endpoint to the site's researchers. This is for an administrator alone."""
-    url = clean_base_url(base_url)
+    url = _address(base_url)
+    if len(name) > 200 or not name.isprintable():
+        raise UserError("An endpoint's name may have 200 printable characters at most.")
     key_env = clean_key_env(key_env or provider_at(url).key_env)
     set_pace(base_url=url, concurrency=concurrency, calls_per_minute=calls_per_minute)
     endpoint = endpoint_for(url)
     endpoint.name, endpoint.key_env, endpoint.listed = name or endpoint.name, key_env, True
     endpoint.save(update_fields=["name", "key_env", "listed"])
     return endpoint
+
+
+def unlist_endpoint(*, base_url: str) -> None:
+    """Stop offering it. Work that was started on it goes on."""
+    if not listed_endpoints().filter(base_url=_address(base_url)).update(listed=False):
+        raise UserError(f"{base_url} is not offered on the site.")
+
+
+def _address(url_or_provider: str) -> str:
+    named = {provider.name.lower(): provider.base_url for provider in PROVIDERS}
+    return clean_base_url(named.get(url_or_provider.strip().lower(), url_or_provider))
 
 
 def site_model(

@@ -1,0 +1,105 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from benchmark import jobs, runs
+from benchmark.core.errors import UserError
+from benchmark.forecast import forecast_judging
+from benchmark.leaderboard import case_counts
+from benchmark.management import calling, outcome
+from benchmark.management.base import MedleyCommand
+from benchmark.management.files import as_json, as_table
+from benchmark.models import Run
+from benchmark.results import results_of
+
+
+class Command(MedleyCommand):
+    help = "List the runs, or judge, rescore, export, resume or cancel one."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        actions = parser.add_subparsers(dest="action")
+
+        def action(name: str, does: str) -> ArgumentParser:
+            one: ArgumentParser = actions.add_parser(name, help=does, description=does)
+            one.add_argument("name", metavar="RUN", help="its number, or a model for its latest")
+            return one
+
+        actions.add_parser("list", help="every run, the latest first")
+        action("export", "print its results file")
+        action("rescore", "work out its scores again from the stored text")
+        action("cancel", "stop it, wherever it is worked; nothing stored is lost")
+        calling.add_limit_flags(action("resume", "finish it from here, and try failures again"))
+        judge = action("judge", "judge its stored replies; the model is not called")
+        judge.add_argument("--judge", action="append", default=[], metavar="J", help="add a judge")
+        judge.add_argument("--again", action="store_true", help="replace that judge's scores")
+        judge.add_argument("--drop", action="append", default=[], metavar="J", help="leave one out")
+        judge.add_argument("--estimate", action="store_true", help="give the cost, and stop")
+        calling.add_endpoint_flags(judge)
+        calling.add_limit_flags(judge)
+        calling.add_parameter_flags(judge)
+
+    def handle(self, *args: Any, action: str | None, **options: Any) -> None:
+        if action in (None, "list"):
+            self.stdout.write(_listing())
+            return
+        run = runs.find_run(options["name"])
+        if action == "export":
+            self.stdout.write(as_json(results_of(run)))
+        elif action == "cancel":
+            jobs.cancel(run.job)
+            self.stdout.write(f"{run} is {jobs.progress(run.job).state}.")
+        elif action == "rescore":
+            runs.rescore_run(run=run)
+            self.stdout.write(outcome.summary(run, results_of(run)))
+        elif action == "resume":
+            runs.resume_run(run=run, here=True, limits=calling.limits_from(options))
+            self._finish(run, ("failed", "unjudged"))
+        else:
+            self._judge(run, options)
+
+    def _judge(self, run: Run, options: dict[str, Any]) -> None:
+        if not options["judge"] and not options["drop"]:
+            raise UserError("Name a judge to add with --judge, or one to leave out with --drop.")
+        judges = calling.model_specs(options["judge"], options)
+        forecast = f"{run}: {forecast_judging(run, judges, again=options['again'])}"
+        if options["estimate"]:
+            self.stdout.write(forecast)
+            return
+        calling.prepare_endpoints(judges, options)
+        self.stderr.write(forecast, str)
+        runs.judge_run(
+            run=run,
+            judges=judges,
+            parameters=calling.parameters_from(options),
+            again=options["again"],
+            drop=options["drop"],
+            here=True,
+            limits=calling.limits_from(options),
+        )
+        self._finish(run, ("unjudged",))
+
+    def _finish(self, run: Run, wrong: tuple[str, ...]) -> None:
+        states = calling.work_and_watch([run.job])
+        run = runs.all_runs().get(pk=run.pk)
+        entries = results_of(run)
+        self.stdout.write(outcome.summary(run, entries))
+        outcome.check_complete([e for e in entries if e["status"] in ("ok", *wrong)], states)
+
+
+def _listing() -> str:
+    if not (everything := list(runs.all_runs())):
+        return "There are no runs yet. See: medley run --help"
+    states, counts = jobs.progress_of(run.job_id for run in everything), case_counts(everything)
+    rows = [
+        (
+            run.pk,
+            run.model + " (progressive)" * run.progressive + " (imported)" * run.imported,
+            run.dataset,
+            run.seed,
+            states[run.job_id].state,
+            *(counts[run.pk][status] for status in ("ok", "failed", "unjudged", "pending")),
+            ", ".join(judge.name for judge in run.panel) or "none",
+        )
+        for run in everything
+    ]
+    headings = "Run Model Dataset Seed State Scored Failed Unjudged Pending Judges"
+    return as_table(headings.split(), rows)
