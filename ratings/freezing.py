@@ -77,7 +77,9 @@ def _item_row(study: Study, item: PoolItem) -> Item:
         tags=dict(item.tags),
         context=item.context.to_json(),
         dimensions=list(item.dimensions),
-        words=item.context.words + sum(response.answer.words for response in item.responses),
+        size=len(item.responses),
+        context_words=item.context.words,
+        response_words=sum(response.answer.words for response in item.responses),
     )
 
 

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 
 from django.db import transaction
 from django.db.models import Count, Max, Q, QuerySet
+from django.utils import timezone
 
 from ratings.core.allocation import Plan, hand_over
 from ratings.core.design import GENERAL_PANEL
@@ -62,7 +63,7 @@ def store_plan(study: Study, plan: Plan) -> None:
 
 
 def fill_places(study: Study) -> list[Rater]:
-    """Give free shares to waiting raters, experts to their own panels first. Return those placed."""
+    """Give free shares to waiting raters, experts to their own panels. Return those placed."""
     with locked(study):
         free = list(unreserved(study).values_list("share", "panel").distinct().order_by("share"))
         free.sort(key=lambda place: place[1] == GENERAL_PANEL)
@@ -71,8 +72,8 @@ def fill_places(study: Study) -> list[Rater]:
             if place := next((place for place in free if _serves_on(rater, place[1])), None):
                 free.remove(place)
                 unreserved(study).filter(share=place[0]).update(rater=rater)
-                rater.has_share = True
-                rater.save(update_fields=["has_share"])
+                rater.has_share, rater.active_at = True, timezone.now()
+                rater.save(update_fields=["has_share", "active_at"])
                 placed.append(rater)
         return placed
 
@@ -112,7 +113,7 @@ def freed_work(study: Study) -> QuerySet[Assignment]:
 def _free(study: Study, assignments: QuerySet[Assignment]) -> None:
     """They become a share of their own, numbered from 1 again for whoever takes it."""
     last = study.assignments.aggregate(last=Max("share"))["last"] or 0
-    turns = list(assignments.select_for_update().order_by("position"))
+    turns = list(assignments.order_by("position"))
     for position, turn in enumerate(turns, start=1):
         turn.rater, turn.share, turn.position = None, last + 1, position
         turn.draft, turn.freed = {}, True
@@ -125,8 +126,10 @@ def _serves_on(rater: Rater, panel: str) -> bool:
 
 def _working_raters(study: Study) -> QuerySet[Rater]:
     """Prolific raters are paid for a fixed task, so theirs never grows."""
-    working = study.raters.filter(status=Rater.Status.ACTIVE, has_share=True, excluded_at=None)
-    return working.exclude(route=Rater.Route.PROLIFIC)
+    working = study.raters.filter(
+        status=Rater.Status.ACTIVE, has_share=True, excluded_at=None, erased_at=None
+    )
+    return working.exclude(route=Rater.Route.PROLIFIC).select_for_update(no_key=True)
 
 
 def _held_items(study: Study, raters: dict[int, Rater]) -> dict[int, set[str]]:

@@ -1,5 +1,8 @@
 """Markdown from models and people, as HTML that is safe to put in a page."""
 
+import re
+from html import escape
+
 import nh3
 from markdown_it import MarkdownIt
 
@@ -12,10 +15,15 @@ _TAGS = {
     *("p", "br", "hr", "em", "strong", "s", "code", "pre", "blockquote", "ul", "ol", "li", "a"),
     *("h4", "table", "thead", "tbody", "tr", "th", "td"),
 }
+# One line with nothing that Markdown acts on. Most of a rating page is such text, and parsing it
+# would be most of the page's cost.
+_PLAIN = re.compile(r"[A-Za-z](?:[^\x00-\x1f*_`~\\&\[\xa0]|(?<=[A-Za-z0-9])_(?=[A-Za-z0-9]))*(?<!\s)")
 
 
 def to_html(text: str, *, links: bool = False) -> str:
     """Render and sanitise. `links` is for a researcher's own words, such as a consent text."""
+    if not links and _PLAIN.fullmatch(text):
+        return f"<p>{escape(text, quote=False)}</p>\n"
     parser = _WITH_LINKS if links else _TEXT
     tokens = parser.parse(text)
     for token in tokens:

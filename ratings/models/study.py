@@ -141,7 +141,9 @@ class Item(models.Model):
     tags = models.JSONField(default=dict)
     context = models.JSONField()
     dimensions = models.JSONField(default=list)
-    words = models.PositiveIntegerField()
+    size = models.PositiveSmallIntegerField()  # its number of responses
+    context_words = models.PositiveIntegerField()
+    response_words = models.PositiveIntegerField()
     answer_key = models.JSONField(default=dict)
     feedback = models.TextField(blank=True)
 

@@ -1,0 +1,136 @@
+"""Rating: the next pair, drafts and submissions."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from benchmark.core.errors import UserError
+from ratings import departures, shares, training
+from ratings.audit_log import record
+from ratings.core import quality
+from ratings.core.sheet import Sheet
+from ratings.models import Assignment, Item, Rater, Rating, Study
+
+MAX_COMMENT = 10_000
+
+
+@dataclass(frozen=True)
+class Entered:
+    """What a rater's form holds. `entries` are by field name; `seconds` is the time spent so far."""
+
+    entries: Mapping[str, str] = field(default_factory=dict)
+    comment: str = ""
+    flag: str = ""
+    seconds: float | None = None
+
+
+class IncompleteError(UserError):
+    def __init__(self, problems: Mapping[str, str]) -> None:
+        count = len(problems)
+        which = "1 score is" if count == 1 else f"{count} scores are"
+        super().__init__(f"Not submitted: {which} missing or off the scale. The rest is kept.")
+        self.problems = problems
+
+
+def sheet_for(study: Study, item: Item, *, flipped: bool = False) -> Sheet:
+    questions = study.questions(item.dimensions)
+    return Sheet.of(questions, study.rubric.levels, responses=item.size, flipped=flipped)
+
+
+def sheet_of(rater: Rater, assignment: Assignment) -> Sheet:
+    sheet = sheet_for(rater.study, assignment.item, flipped=assignment.flipped)
+    if assignment.attention_check and not assignment.version:
+        return sheet.with_attention_check(int(assignment.code, 16))
+    return sheet
+
+
+def next_code(rater: Rater) -> str | None:
+    """The code of the first assignment that is not rated, training first."""
+    return _unrated(rater).values_list("code", flat=True).first()
+
+
+def entered_so_far(assignment: Assignment, sheet: Sheet) -> Entered:
+    """The draft, or else the latest submission."""
+    if assignment.draft:
+        return Entered(**assignment.draft)
+    if not assignment.version:
+        return Entered()
+    latest = assignment.ratings.get(version=assignment.version)
+    return Entered(sheet.entries(latest.scores), latest.comment, latest.flag)
+
+
+def save_draft(*, rater: Rater, assignment: Assignment, entered: Entered, version: int) -> bool:
+    """`version` is the one that the page showed: a save that a submission overtook is dropped."""
+    entries = sheet_of(rater, assignment).valid_entries(entered.entries)
+    draft = asdict(entered) | {"entries": entries, "comment": entered.comment[:MAX_COMMENT]}
+    return bool(rater.assignments.filter(pk=assignment.pk, version=version).update(draft=draft))
+
+
+def submit(*, rater: Rater, assignment: Assignment, entered: Entered, skip: bool = False) -> None:
+    """Store a new version, unless it equals the latest. When this returns, it is on disk."""
+    rating = _checked_rating(rater, assignment, entered, skip)
+    # Training can end in a departure, which takes the study's lock; that one always comes first.
+    with shares.locked(rater.study) if assignment.is_training else transaction.atomic():
+        still_rating = Rater.objects.filter(pk=rater.pk, status=Rater.Status.ACTIVE)
+        if not still_rating.update(active_at=rating.created_at):  # also locks the rater's row
+            raise UserError("Your part in this study has ended, so this could not be stored.")
+        latest = assignment.ratings.order_by("version").last()
+        mine = rater.assignments.filter(pk=assignment.pk)
+        if latest and (assignment.is_training or _says_the_same(latest, rating)):
+            mine.update(draft={})
+            return
+        rating.version = latest.version + 1 if latest else 1
+        rating.save()
+        mine.update(version=rating.version, draft={})
+        if assignment.is_training:
+            _conclude_training(rater, attempt=assignment.occasion)
+        elif not latest and not _unrated(rater).exists():
+            still_rating.update(finished_at=rating.created_at)
+
+
+def _unrated(rater: Rater) -> QuerySet[Assignment]:
+    return rater.assignments.filter(version=0).order_by(F("share").asc(nulls_first=True), "position")
+
+
+def _checked_rating(rater: Rater, assignment: Assignment, entered: Entered, skip: bool) -> Rating:
+    if len(entered.comment) > MAX_COMMENT:
+        raise UserError(f"Not submitted: a comment can have {MAX_COMMENT:,} characters at most.")
+    rating = Rating(
+        assignment=assignment, comment=entered.comment, flag=entered.flag, seconds=entered.seconds
+    )
+    if skip:
+        if not entered.flag or assignment.is_training:
+            raise UserError("To skip this one, choose what is wrong with it under Comment or flag.")
+        rating.scores, rating.skipped = {}, True
+        return rating
+    sheet = sheet_of(rater, assignment)
+    if problems := sheet.problems(entered.entries):
+        raise IncompleteError(problems)
+    rating.scores = sheet.scores(entered.entries)
+    rating.attention_passed = sheet.attention_passed(entered.entries)
+    rating.uniform = quality.is_uniform(rating.scores)
+    rating.hurried = quality.is_hurried(
+        seconds=entered.seconds,
+        response_words=assignment.item.response_words,
+        scores=len(sheet.fields),
+    )
+    return rating
+
+
+def _says_the_same(one: Rating, other: Rating) -> bool:
+    return (one.scores, one.comment, one.flag) == (other.scores, other.comment, other.flag)
+
+
+def _conclude_training(rater: Rater, *, attempt: int) -> None:
+    if _unrated(rater).filter(share=None).exists():
+        return
+    if training.passed(rater, attempt=attempt):
+        Rater.objects.filter(pk=rater.pk).update(qualified_at=timezone.now())
+    elif attempt < training.TRIES:
+        training.assign(rater, attempt=attempt + 1)
+    else:
+        departures.leave(rater, Rater.Status.NOT_QUALIFIED)
+        record(rater.study, rater, "Did not qualify")

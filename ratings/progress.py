@@ -1,0 +1,160 @@
+"""How far a study has come, and how long it takes."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from statistics import median
+from typing import Any
+
+from django.db.models import Avg, Count, F, Q, QuerySet
+from django.utils import timezone
+
+from ratings.core import quality
+from ratings.models import Item, Rater, Rating, Study
+
+LEAST_TIMED_RATINGS = 5
+LATEST_TIMED_RATINGS = 1000
+STALLED_AFTER_DAYS = 3
+
+
+@dataclass(frozen=True)
+class TimeNeeded:
+    """For the longest share. It is `measured` once enough ratings have been timed."""
+
+    count: int
+    seconds_each: float
+    measured: bool
+
+    @property
+    def seconds(self) -> float:
+        return self.count * self.seconds_each
+
+
+def time_needed(study: Study) -> TimeNeeded:
+    dealt = study.assignments.exclude(share=None).values("share").annotate(n=Count("pk"))
+    count = max(dealt.values_list("n", flat=True), default=0)
+    timed = _first_versions(study).filter(skipped=False, hurried=False).exclude(seconds=None)
+    latest = timed.order_by("-pk").values_list("seconds", flat=True)[:LATEST_TIMED_RATINGS]
+    if len(seconds := [value or 0.0 for value in latest]) >= LEAST_TIMED_RATINGS:
+        return TimeNeeded(count, median(seconds), measured=True)
+    mean = study.drawn_items.aggregate(
+        words=Avg(F("context_words") + F("response_words")), size=Avg("size")
+    )
+    scores = round(mean["size"] * len(study.questions()))
+    return TimeNeeded(count, quality.expected_seconds(words=mean["words"], scores=scores), False)
+
+
+def funnel(study: Study) -> dict[str, int]:
+    active = Q(status=Rater.Status.ACTIVE)
+    return study.raters.aggregate(
+        applied=Count("pk", filter=Q(route=Rater.Route.APPLICATION)),
+        to_approve=Count("pk", filter=Q(status=Rater.Status.APPLIED)),
+        placed=Count("pk", filter=active & Q(has_share=True)),
+        reserves=Count("pk", filter=active & Q(has_share=False)),
+        consented=Count("pk", filter=Q(consent_version__gt=0)),
+        qualified=Count("qualified_at"),
+        rating=Count("qualified_at", filter=active & Q(finished_at=None)),
+        done=Count("finished_at"),
+    )
+
+
+def completion(study: Study) -> dict[str, int]:
+    planned = study.assignments.exclude(share=None)
+    return planned.aggregate(planned=Count("pk"), rated=Count("pk", filter=Q(version__gt=0)))
+
+
+def coverage(study: Study) -> list[tuple[int, int, int]]:
+    """(ratings planned, ratings in, how many items are like that)."""
+    counts = Counter(items_with_coverage(study).values_list("planned", "rated"))
+    return [(*key, items) for key, items in sorted(counts.items(), reverse=True)]
+
+
+def items_with_coverage(study: Study) -> QuerySet[Item, Any]:
+    first_time = Q(assignments__occasion=1)
+    latest = Q(assignments__ratings__version=F("assignments__version"))
+    scored = latest & Q(assignments__ratings__skipped=False)
+    return (
+        study.drawn_items.values("pk", "key", "domain", "shared")
+        .annotate(
+            planned=Count("assignments", filter=first_time, distinct=True),
+            rated=Count("assignments__ratings", filter=first_time & scored),
+            flags=Count("assignments__ratings", filter=latest & Q(assignments__ratings__flag__gt="")),
+            seconds=Avg("assignments__ratings__seconds", filter=Q(assignments__ratings__version=1)),
+        )
+        .order_by("key")
+    )
+
+
+def stalled_raters(study: Study) -> QuerySet[Rater]:
+    return unfinished_raters(study).filter(active_at__lt=quiet_since(study))
+
+
+def unfinished_raters(study: Study) -> QuerySet[Rater]:
+    return study.raters.filter(status=Rater.Status.ACTIVE, has_share=True, finished_at=None)
+
+
+def quiet_since(study: Study) -> datetime:
+    return timezone.now() - timedelta(days=study.remind_after_days or STALLED_AFTER_DAYS)
+
+
+@dataclass(frozen=True)
+class RaterProgress:
+    rater: Rater
+    stage: str
+    rated: int
+    planned: int
+    seconds: float | None
+    flags: list[str]
+
+
+def rater_progress(study: Study, raters: list[Rater]) -> list[RaterProgress]:
+    planned = dict(
+        study.assignments.filter(rater__in=raters)
+        .exclude(share=None)
+        .values_list("rater")
+        .annotate(Count("pk"))
+    )
+    work: dict[int, list[Any]] = {rater.pk: [] for rater in raters}
+    fields = ("assignment__rater", "seconds", "hurried", "uniform", "attention_passed")
+    for row in _first_versions(study).filter(assignment__rater__in=raters).values(*fields):
+        work[row["assignment__rater"]].append(row)
+    return [_progress(rater, work[rater.pk], planned.get(rater.pk, 0)) for rater in raters]
+
+
+def remarks(study: Study) -> QuerySet[Rating]:
+    """Ratings with a flag or a comment, latest first."""
+    ratings = Rating.objects.current().filter(assignment__study=study).exclude(flag="", comment="")
+    ratings = ratings.select_related("assignment__rater", "assignment__item")
+    return ratings.defer("assignment__item__context").order_by("-pk")
+
+
+def _first_versions(study: Study) -> QuerySet[Rating]:
+    """Time and attention are those of the first submission: a revision cannot mend them."""
+    return Rating.objects.filter(assignment__study=study, assignment__share__isnull=False, version=1)
+
+
+def _progress(rater: Rater, ratings: list[Any], planned: int) -> RaterProgress:
+    seconds = [rating["seconds"] for rating in ratings if rating["seconds"] is not None]
+    flags = quality.flags(
+        rated=len(ratings),
+        hurried=sum(rating["hurried"] for rating in ratings),
+        uniform=sum(rating["uniform"] for rating in ratings),
+        failed_checks=sum(rating["attention_passed"] is False for rating in ratings),
+    )
+    return RaterProgress(
+        rater, _stage(rater), len(ratings), planned, median(seconds) if seconds else None, flags
+    )
+
+
+def _stage(rater: Rater) -> str:
+    if rater.status != Rater.Status.ACTIVE:
+        return rater.get_status_display().lower()
+    reached = {
+        "done": rater.finished_at,
+        "rating": rater.qualified_at,
+        "training": rater.briefed_at,
+        "consented": rater.consent_version,
+        "invited": rater.has_share,
+        "arrived": rater.route == Rater.Route.PROLIFIC,
+    }
+    return next((stage for stage, done in reached.items() if done), "reserve")

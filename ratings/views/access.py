@@ -1,0 +1,97 @@
+"""Knowing a rater by their session, and rendering pages for them."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+
+from ratings.core.blinding import StudyView, without_names
+from ratings.journey import Stage, stage_of
+from ratings.models import Invitation, Study
+
+SESSION_KEY = "invitations"
+View = Callable[..., HttpResponse]
+
+
+def public(view: View) -> View:
+    return login_not_required(never_cache(view))
+
+
+def for_raters(*stages: Stage) -> Callable[[View], View]:
+    """The view gets the rater and their invitation's study from the `code` in the address.
+
+    A rater at none of the `stages` is sent to where they stand.
+    """
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def checked(request: HttpRequest, code: str, **parts: Any) -> HttpResponse:
+            invitation = session_invitation(request, code)
+            if invitation is None:
+                return refuse(request, "Please open your personal link to go on.", status=403)
+            if reason := why_not(invitation):
+                return refuse(request, reason, study=invitation.rater.study, status=410)
+            if stages and stage_of(invitation.rater) not in stages:
+                return redirect("ratings:rate", code)
+            return view(request, invitation.rater, **parts)
+
+        return public(checked)
+
+    return decorate
+
+
+def sign_in(request: HttpRequest, invitation: Invitation) -> HttpResponse:
+    code = invitation.rater.study.code
+    request.session.cycle_key()
+    # The hash, and not the row's number, which a restored database could give to someone else.
+    request.session[SESSION_KEY] = request.session.get(SESSION_KEY, {}) | {
+        code: invitation.token_hash
+    }
+    return redirect("ratings:rate", code)
+
+
+def session_invitation(request: HttpRequest, code: str) -> Invitation | None:
+    token_hash = request.session.get(SESSION_KEY, {}).get(code)
+    if token_hash is None:
+        return None
+    return Invitation.objects.select_related("rater__study").filter(token_hash=token_hash).first()
+
+
+def why_not(invitation: Invitation) -> str:
+    """Why the link lets nobody in, or nothing if it does."""
+    if invitation.revoked_at:
+        return "This link has been replaced or withdrawn. The research team can send a new one."
+    if not invitation.works:
+        return "This link has expired. Your work is kept, and the research team can send a new one."
+    if invitation.rater.study.state == Study.State.CLOSED:
+        return "This study has closed. Thank you for your interest."
+    return ""
+
+
+def blinded(study: Study, text: str) -> str:
+    return without_names(text, study.hidden_names)
+
+
+def rater_page(
+    request: HttpRequest, study: Study | None, name: str, status: int = 200, **context: Any
+) -> HttpResponse:
+    """`context` holds plain values and frozen dataclasses, never a model instance."""
+    view = study and StudyView(
+        code=study.code,
+        title=blinded(study, study.title),
+        unit=study.unit,
+        contact=study.contact,
+        scripted=study.scripted,
+        simulated=study.simulated,
+    )
+    return render(request, f"ratings/rater/{name}.html", {"study": view, **context}, status=status)
+
+
+def refuse(
+    request: HttpRequest, reason: str, *, status: int, study: Study | None = None
+) -> HttpResponse:
+    return rater_page(request, study, "refused", status, reason=reason)

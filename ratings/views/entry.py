@@ -1,0 +1,110 @@
+"""The ways in: a study's public page, a personal link, and Prolific. A GET changes nothing."""
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.crypto import constant_time_compare
+
+from benchmark.core.errors import UserError
+from ratings import links, progress, prolific, recruitment, studies, throttle
+from ratings.forms.raters import ApplicationForm, ProlificForm
+from ratings.models import Study
+from ratings.views.access import blinded, public, rater_page, refuse, sign_in, why_not
+
+APPLICATIONS_AN_HOUR = 20
+PROLIFIC_ENTRIES_AN_HOUR = 30
+TOO_MANY = "Too many attempts have come from your network. Please try again in an hour."
+
+
+@public
+def join(request: HttpRequest, code: str) -> HttpResponse:
+    study = get_object_or_404(Study.objects.exclude(state=Study.State.DRAFT), code=code)
+    if request.method != "POST":
+        return public_page(request, study, applied="applied" in request.GET)
+    if not recruitment.takes_applications(study):
+        return refuse(request, "This study is not taking applications.", study=study, status=403)
+    form = ApplicationForm(study, request.POST)
+    if not throttle.allow(request, "apply", per_hour=APPLICATIONS_AN_HOUR):
+        form.add_error(None, TOO_MANY)
+        return public_page(request, study, form, status=429)
+    if not form.is_valid():
+        return public_page(request, study, form)
+    recruitment.apply(
+        study=study, address=form.address, expertise=form.expertise, answers=form.answers
+    )
+    return redirect(f"{request.path}?applied")
+
+
+def public_page(
+    request: HttpRequest,
+    study: Study,
+    form: ApplicationForm | None = None,
+    *,
+    status: int = 200,
+    **context: object,
+) -> HttpResponse:
+    consent = studies.current_consent(study)
+    takes_applications = recruitment.takes_applications(study) or (
+        study.applications and "preview" in context
+    )
+    return rater_page(
+        request,
+        study,
+        "public",
+        status,
+        form=(form or ApplicationForm(study)) if takes_applications else None,
+        purpose=blinded(study, study.purpose),
+        who_qualifies=blinded(study, study.who_qualifies),
+        payment=blinded(study, study.payment),
+        time=progress.time_needed(study),
+        ethics_reference=consent.ethics_reference,
+        retention=consent.retention,
+        closed=study.state == Study.State.CLOSED,
+        **context,
+    )
+
+
+@public
+def link(request: HttpRequest, token: str) -> HttpResponse:
+    invitation = links.find(token)
+    if invitation is None:
+        reason = "We do not know this link. Please check that you copied all of it."
+        return refuse(request, reason, status=404)
+    study = invitation.rater.study
+    if reason := why_not(invitation):
+        return refuse(request, reason, study=study, status=410)
+    if request.method == "POST":
+        return sign_in(request, invitation)
+    return _welcome(request, study, returning=bool(invitation.rater.consent_version))
+
+
+@public
+def from_prolific(request: HttpRequest, code: str, key: str) -> HttpResponse:
+    study = get_object_or_404(Study, code=code)
+    if not (prolific.is_enabled(study) and constant_time_compare(key, study.prolific_key)):
+        raise Http404
+    ids = ProlificForm(request.GET)
+    if not ids.is_valid():
+        reason = f"This link lacks a valid {next(iter(ids.errors))}. Please start from Prolific."
+        return refuse(request, reason, study=study, status=400)
+    if request.method != "POST":
+        return _welcome(request, study, returning=False)
+    if not throttle.allow(request, "prolific", per_hour=PROLIFIC_ENTRIES_AN_HOUR):
+        return refuse(request, TOO_MANY, study=study, status=429)
+    pid, study_id, session_id = (ids.cleaned_data[name] for name in prolific.PARAMETERS)
+    try:
+        invitation = prolific.enter(study=study, pid=pid, study_id=study_id, session_id=session_id)
+    except UserError as error:
+        return refuse(request, str(error), study=study, status=403)
+    return sign_in(request, invitation)
+
+
+def _welcome(request: HttpRequest, study: Study, *, returning: bool) -> HttpResponse:
+    return rater_page(
+        request,
+        study,
+        "welcome",
+        purpose=blinded(study, study.purpose),
+        payment=blinded(study, study.payment),
+        time=progress.time_needed(study),
+        returning=returning,
+    )

@@ -1,0 +1,153 @@
+"""A rater's pages before and after the rating itself."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Max
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from benchmark.core.errors import UserError
+from ratings import assignments, departures, journey, links, prolific, studies, training
+from ratings.core.blinding import question_view
+from ratings.forms.raters import ScreeningForm, WithdrawalForm
+from ratings.journey import Stage
+from ratings.models import Item, Rater, Study
+from ratings.views.access import blinded, for_raters, rater_page, session_invitation
+
+PAGE_SIZE = 100
+TAKING_PART = [stage for stage in Stage if stage != Stage.ENDED]
+
+
+@dataclass(frozen=True)
+class RatedRow:
+    code: str
+    position: int
+    submitted_at: datetime
+    has_draft: bool
+
+
+@for_raters()
+def where_they_stand(request: HttpRequest, rater: Rater) -> HttpResponse:
+    study, stage = rater.study, journey.stage_of(rater)
+    if stage in (Stage.CONSENT, Stage.SCREENING, Stage.INSTRUCTIONS):
+        return redirect(f"ratings:{stage}", study.code)
+    if stage in (Stage.PAUSED, Stage.WAITING):
+        return rater_page(request, study, "waiting", paused=stage == Stage.PAUSED)
+    if stage == Stage.RATING and (code := assignments.next_code(rater)):
+        return redirect("ratings:pair", study.code, code)
+    return _last_page(request, rater)
+
+
+@for_raters(*TAKING_PART)
+def consent(request: HttpRequest, rater: Rater) -> HttpResponse:
+    asking = journey.stage_of(rater) == Stage.CONSENT
+    if request.method != "POST":
+        changed = asking and rater.consent_version > 0
+        return consent_page(request, rater.study, asking=asking, changed=changed)
+    shown = request.POST.get("version", "")
+    try:
+        if asking:
+            journey.give_consent(rater=rater, version=int(shown) if shown.isdecimal() else 0)
+    except UserError as error:
+        messages.warning(request, str(error))
+    return redirect("ratings:rate", rater.study.code)
+
+
+def consent_page(request: HttpRequest, study: Study, **context: object) -> HttpResponse:
+    version = studies.current_consent(study)
+    return rater_page(
+        request,
+        study,
+        "consent",
+        version=version.number,
+        text=blinded(study, version.text),
+        ethics_reference=version.ethics_reference,
+        retention=version.retention,
+        **context,
+    )
+
+
+@for_raters(Stage.SCREENING)
+def screening(request: HttpRequest, rater: Rater) -> HttpResponse:
+    asks_expertise = journey.asks_expertise(rater)
+    data = request.POST if request.method == "POST" else None
+    form = ScreeningForm(rater.study, data, asks_expertise=asks_expertise)
+    if not form.is_valid():
+        return rater_page(request, rater.study, "screening", form=form)
+    expertise = form.expertise if asks_expertise else rater.expertise
+    journey.answer_screening(rater=rater, expertise=expertise, answers=form.answers)
+    return redirect("ratings:rate", rater.study.code)
+
+
+@for_raters(Stage.INSTRUCTIONS, Stage.RATING)
+def instructions(request: HttpRequest, rater: Rater) -> HttpResponse:
+    if request.method == "POST":
+        journey.begin(rater=rater)
+        return redirect("ratings:rate", rater.study.code)
+    total = rater.assignments.exclude(share=None).count()
+    return instructions_page(request, rater.study, total=total, begun=bool(rater.briefed_at))
+
+
+def instructions_page(request: HttpRequest, study: Study, **context: object) -> HttpResponse:
+    kinds = list(training.training_items(study).values_list("kind", flat=True))
+    return rater_page(
+        request,
+        study,
+        "instructions",
+        text=blinded(study, study.instructions),
+        guidance=blinded(study, study.rubric.guidance),
+        questions=[question_view(each, study.rubric.levels) for each in study.questions()],
+        practice=kinds.count(Item.Kind.PRACTICE),
+        qualification=kinds.count(Item.Kind.QUALIFICATION),
+        **context,
+    )
+
+
+@for_raters(Stage.RATING)
+def own_work(request: HttpRequest, rater: Rater) -> HttpResponse:
+    """Where a rater pauses. The list shows no case, since that would give the repeats away."""
+    mine = rater.assignments.exclude(share=None)
+    rated = mine.filter(version__gt=0).annotate(at=Max("ratings__created_at")).order_by("position")
+    rows = [
+        RatedRow(code, position, at, bool(draft))
+        for code, position, at, draft in rated.values_list("code", "position", "at", "draft")
+    ]
+    page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+    return rater_page(request, rater.study, "own_work", page=page, total=mine.count())
+
+
+@for_raters(*TAKING_PART)
+@require_POST
+def further_link(request: HttpRequest, rater: Rater) -> HttpResponse:
+    in_use = session_invitation(request, rater.study.code)
+    assert in_use is not None
+    _, address = links.issue(rater, expires_at=in_use.expires_at)
+    return rater_page(request, rater.study, "further_link", address=address)
+
+
+@for_raters()
+def withdraw(request: HttpRequest, rater: Rater) -> HttpResponse:
+    form = WithdrawalForm(request.POST if request.method == "POST" else None)
+    if not form.is_valid():
+        return rater_page(request, rater.study, "withdraw", form=form)
+    departures.withdraw(rater=rater, **form.cleaned_data)
+    return _last_page(request, rater)  # no redirect: erasure has ended their session
+
+
+def _last_page(request: HttpRequest, rater: Rater) -> HttpResponse:
+    from_prolific = rater.route == Rater.Route.PROLIFIC
+    code = prolific.completion_code(rater) if from_prolific else ""
+    return rater_page(
+        request,
+        rater.study,
+        "end",
+        outcome=str(rater.status),
+        debrief=blinded(rater.study, rater.study.debrief) if rater.briefed_at else "",
+        from_prolific=from_prolific,
+        completion_code=code,
+        completion_address=code and prolific.completion_address(code),
+    )

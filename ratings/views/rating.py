@@ -1,0 +1,178 @@
+"""The rating page."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from django.contrib import messages
+from django.core import signing
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from benchmark.core.errors import UserError
+from benchmark.core.material import Answer, Context
+from ratings import assignments
+from ratings.assignments import Entered, IncompleteError
+from ratings.core.blinding import PairView, pair_view
+from ratings.core.sheet import Sheet
+from ratings.journey import Stage, stage_of
+from ratings.models import Assignment, Item, Rater, Rating
+from ratings.views.access import blinded, for_raters, rater_page
+
+# A rater who is in the middle of a pair when the study pauses, or its consent changes, loses nothing.
+MAY_SAVE = (Stage.RATING, Stage.PAUSED, Stage.CONSENT)
+_clock = signing.Signer(salt="ratings.opened")
+
+
+@dataclass(frozen=True)
+class FeedbackRow:
+    heading: str
+    cells: tuple[tuple[str, str], ...]  # for each side, the rater's score and the key's
+
+
+@for_raters(*MAY_SAVE)
+def pair(request: HttpRequest, rater: Rater, assignment_code: str) -> HttpResponse:
+    assignment = _own(rater, assignment_code)
+    may_rate = stage_of(rater) == Stage.RATING
+    if request.method != "POST":
+        return _show(request, rater, assignment) if may_rate else _onwards(rater)
+    entered, action = read_form(request), request.POST.get("action")
+    if not may_rate:
+        _save(request, rater, assignment, entered)
+        messages.warning(request, "Your scores are saved, but you will need to submit them again.")
+        return _onwards(rater)
+    if action in ("save", "pause"):
+        _save(request, rater, assignment, entered)
+        if action == "pause":
+            return redirect("ratings:own_work", rater.study.code)
+        return redirect(request.path)
+    return _submit(request, rater, assignment, entered, skip=action == "skip")
+
+
+@for_raters(*MAY_SAVE)
+@require_POST
+def draft(request: HttpRequest, rater: Rater, assignment_code: str) -> HttpResponse:
+    saved = _save(request, rater, _own(rater, assignment_code), read_form(request))
+    return HttpResponse(status=204 if saved else 409)
+
+
+def read_form(request: HttpRequest) -> Entered:
+    flag = request.POST.get("flag", "")
+    return Entered(
+        entries={name: str(value) for name, value in request.POST.items()},
+        comment=request.POST.get("comment", "").replace("\0", "").replace("\r\n", "\n").strip(),
+        flag=flag if flag in Rating.Flag.values else "",
+        seconds=_seconds_since(request.POST.get("opened", "")),
+    )
+
+
+def item_view(
+    item: Item, sheet: Sheet, entries: Mapping[str, str], problems: Mapping[str, str] | None = None
+) -> PairView:
+    stored = item.responses.values_list("arm", "answer")
+    answers = {arm: Answer.from_json(answer) for arm, answer in stored}
+    return pair_view(Context.from_json(item.context), answers, sheet, entries, problems or {})
+
+
+def _own(rater: Rater, code: str) -> Assignment:
+    return get_object_or_404(rater.assignments.select_related("item"), code=code)
+
+
+def _onwards(rater: Rater) -> HttpResponse:
+    return redirect("ratings:rate", rater.study.code)
+
+
+def _save(request: HttpRequest, rater: Rater, assignment: Assignment, entered: Entered) -> bool:
+    shown = request.POST.get("version", "")
+    version = int(shown) if shown.isdecimal() and len(shown) < 9 else assignment.version
+    return assignments.save_draft(
+        rater=rater, assignment=assignment, entered=entered, version=version
+    )
+
+
+def _submit(
+    request: HttpRequest, rater: Rater, assignment: Assignment, entered: Entered, *, skip: bool
+) -> HttpResponse:
+    try:
+        assignments.submit(rater=rater, assignment=assignment, entered=entered, skip=skip)
+    except UserError as error:
+        _save(request, rater, assignment, entered)
+        return _form(request, rater, assignment, entered, error)
+    if assignment.item.kind == Item.Kind.PRACTICE:
+        return redirect(request.path)
+    if request.POST.get("version", "0") != "0":
+        messages.success(request, f"Your change to {rater.study.unit} {assignment.position} is saved.")
+    if not assignment.is_training and (code := assignments.next_code(rater)):
+        return redirect("ratings:pair", rater.study.code, code)
+    return _onwards(rater)
+
+
+def _show(request: HttpRequest, rater: Rater, assignment: Assignment) -> HttpResponse:
+    sheet = assignments.sheet_of(rater, assignment)
+    entered = assignments.entered_so_far(assignment, sheet)
+    if not (assignment.is_training and assignment.version):
+        return _form(request, rater, assignment, entered)
+    if assignment.item.kind != Item.Kind.PRACTICE:
+        return _onwards(rater)
+    return _feedback(request, rater, assignment, sheet)
+
+
+def _form(
+    request: HttpRequest,
+    rater: Rater,
+    assignment: Assignment,
+    entered: Entered,
+    error: UserError | None = None,
+) -> HttpResponse:
+    study, sheet = rater.study, assignments.sheet_of(rater, assignment)
+    problems = error.problems if isinstance(error, IncompleteError) else None
+    total = rater.assignments.exclude(share=None).count()
+    training = assignment.item.kind if assignment.is_training else ""
+    return rater_page(
+        request,
+        study,
+        "pair",
+        pair=item_view(assignment.item, sheet, sheet.valid_entries(entered.entries), problems),
+        heading=training.capitalize() or f"{study.unit.capitalize()} {assignment.position} of {total}",
+        done=0 if training else assignment.position - 1,
+        total=total,
+        training=training,
+        second_try=bool(training) and assignment.occasion > 1,
+        version=assignment.version,
+        has_draft=bool(assignment.draft),
+        comment=entered.comment,
+        flag=entered.flag,
+        flags=Rating.Flag.choices,
+        error=str(error or ""),
+        opened=_clock.sign(f"{time.time() - (entered.seconds or 0):.1f}"),
+        draft_address=reverse("ratings:draft", args=[study.code, assignment.code]),
+    )
+
+
+def _feedback(
+    request: HttpRequest, rater: Rater, assignment: Assignment, sheet: Sheet
+) -> HttpResponse:
+    item, given = assignment.item, assignment.ratings.get(version=assignment.version).scores
+    arms = [str(arm) for arm in sheet.arms]
+    rows = [
+        FeedbackRow(
+            question.heading,
+            tuple((given[arm][question.key], item.answer_key[arm][question.key]) for arm in arms),
+        )
+        for question in sheet.questions
+    ]
+    feedback = blinded(rater.study, item.feedback)
+    view = item_view(item, sheet, {})
+    return rater_page(
+        request, rater.study, "feedback", pair=view, rows=rows, feedback=feedback, heading="Practice"
+    )
+
+
+def _seconds_since(opened: str) -> float | None:
+    """The page carries the time at which it was opened, signed, since a GET stores nothing."""
+    try:
+        return round(max(0.0, time.time() - float(_clock.unsign(opened))), 1)
+    except signing.BadSignature:
+        return None
