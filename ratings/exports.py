@@ -2,7 +2,8 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from django.db.models import Count, Max, QuerySet
@@ -17,7 +18,10 @@ HISTORY_COLUMNS = (
     *("item", "rater", "rater_kind", "occasion", "version", "submitted", "seconds", "flag"),
     *("comment", "attention_passed", "excluded", "criterion", "score"),
 )
-ADJUDICATION_COLUMNS = ("item", "criterion", "adjudicated_score", "note", "decided_by", "decided")
+ADJUDICATION_COLUMNS = (
+    *("item", "criterion", "adjudicated_score", "note", "decided_by", "decided"),
+    "rater_kind",
+)
 CHUNK = 1000
 
 Row = dict[str, Any]
@@ -64,7 +68,15 @@ def adjudication_rows(study: Study) -> Iterator[tuple[Any, ...]]:
     rulings = Adjudication.objects.filter(response__item__study=study)
     fields = ("response__key", "criterion", "score", "note", "decided_by", "decided_at")
     for *row, at in rulings.order_by("response__key", "criterion").values_list(*fields):
-        yield (*row, at.isoformat(timespec="seconds"))
+        yield (*row, at.isoformat(timespec="seconds"), _rater_kind(study))
+
+
+TABLES: dict[str, tuple[Sequence[str], Callable[[Study], Iterator[Any]]]] = {
+    "ratings": (COLUMNS, rating_rows),
+    "all": (COLUMNS, partial(rating_rows, include_excluded=True)),
+    "history": (HISTORY_COLUMNS, history_rows),
+    "adjudicated": (ADJUDICATION_COLUMNS, adjudication_rows),
+}
 
 
 def judge_scores_as_asked(study: Study, scores: Mapping[str, Any]) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from benchmark.core.errors import UserError
 
@@ -40,6 +40,7 @@ class DesignChoices(BaseModel):
 
     pairs: Annotated[int, Field(ge=1)] | None = None
     shared: Annotated[int, Field(ge=0)] | None = None
+    all_shared: Annotated[bool, Field(exclude=True)] = False
     raters: Annotated[int, Field(ge=1, le=MAX_RATERS)] = 2
     raters_per_pair: Annotated[int, Field(ge=1)] = 1
     repeats: Annotated[int, Field(ge=0)] = 0
@@ -58,10 +59,17 @@ class DesignChoices(BaseModel):
             raise ValueError("give a whole number, not yes or no")
         return value
 
+    @model_validator(mode="before")
+    @classmethod
+    def _shared_may_be_all(cls, data: Any) -> Any:
+        if isinstance(data, dict) and data.get("shared") == "all":
+            return data | {"shared": None, "all_shared": True}
+        return data
+
     def settle(self, *, available: int, default_pairs: int | None = None) -> Design:
         """Fill the gaps, and refuse what cannot be done with `available` items."""
         pairs = self.pairs or min(default_pairs or available, available)
-        shared = self.shared
+        shared = pairs if self.all_shared else self.shared
         if shared is None:
             shared = 0 if self.raters_per_pair > 1 else (pairs + 1) // 2
         if pairs > available:

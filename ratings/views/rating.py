@@ -12,6 +12,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from benchmark.core.errors import UserError
+from benchmark.core.json_text import storable
 from benchmark.core.material import Answer, Context
 from ratings import assignments
 from ratings.assignments import Entered, IncompleteError
@@ -62,7 +63,7 @@ def read_form(request: HttpRequest) -> Entered:
     flag = request.POST.get("flag", "")
     return Entered(
         entries={name: str(value) for name, value in request.POST.items()},
-        comment=request.POST.get("comment", "").replace("\0", "").replace("\r\n", "\n").strip(),
+        comment=storable(request.POST.get("comment", "")).replace("\r\n", "\n").strip(),
         flag=flag if flag in Rating.Flag.values else "",
         seconds=_seconds_since(request.POST.get("opened", "")),
     )

@@ -1,0 +1,129 @@
+"""Forms that choose a study's design."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+
+from benchmark.core.errors import UserError
+from benchmark.models import Run
+from benchmark.runs import all_runs
+from ratings.core.design import MAX_RATERS, Design
+from ratings.core.spec import StudySpec, parse_spec
+from ratings.forms.raters import domain_choices
+from ratings.run_pairs import MODELS, PAIRINGS
+
+VALIDATION_PRESET = {"layout": "all", "pairs": 50, "shared": 50, "raters": 3}
+
+
+class DesignForm(forms.Form):
+    """`spec()` gives what a study file would. Show it with ratings/_design_fields.html."""
+
+    pairs = forms.IntegerField(
+        min_value=1, required=False, help_text="Drawn by seed, balanced over domains."
+    )
+    raters = forms.IntegerField(min_value=1, max_value=MAX_RATERS, initial=Design.raters)
+    layout = forms.ChoiceField(
+        label="Who rates what",
+        choices={
+            "shared": "Some pairs are shared by everyone, and the rest are split",
+            "overlap": "Each pair is seen by a set number of raters",
+            "all": "Everyone sees everything",
+        },
+        initial="shared",
+        widget=forms.RadioSelect,
+    )
+    shared = forms.IntegerField(
+        label="Shared pairs", min_value=0, required=False, help_text="If left empty, half."
+    )
+    raters_per_pair = forms.IntegerField(
+        label="Raters for each pair", min_value=1, required=False, initial=2
+    )
+    questions = forms.ChoiceField(
+        label="What raters score",
+        choices={"dimensions": "Each dimension", "criteria": "Each criterion of every dimension"},
+        initial="dimensions",
+        widget=forms.RadioSelect,
+        required=False,
+    )
+    repeats = forms.IntegerField(
+        label="Hidden repeats",
+        min_value=0,
+        initial=0,
+        required=False,
+        help_text="Pairs that each rater sees twice, to measure agreement with themselves.",
+    )
+    attention_checks = forms.IntegerField(
+        min_value=0,
+        initial=0,
+        required=False,
+        help_text="For each rater. A check is one extra question that says what to choose.",
+    )
+    expert_domains = forms.MultipleChoiceField(
+        label="Domains for experts only",
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+        help_text="Each gets its own panel with the number of raters above. The other domains "
+        "share one more.",
+    )
+    margin = forms.FloatField(
+        initial=0.1,
+        required=False,
+        help_text="How much lower than the raters' kappa the judge's may be, and still be supported.",
+    )
+    seed = forms.IntegerField(min_value=0, initial=Design.seed, required=False)
+
+    def __init__(self, *args: Any, domains: Sequence[str] = (), **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        field = self.fields["expert_domains"]
+        assert isinstance(field, forms.MultipleChoiceField)
+        field.choices = domain_choices(list(domains))
+
+    def spec(self, **keys: Any) -> StudySpec:
+        given = {
+            name: value
+            for name, value in self.cleaned_data.items()
+            if name in StudySpec.model_fields and value != ""
+        }
+        layout = self.cleaned_data["layout"]
+        if layout == "overlap":
+            if not given["raters_per_pair"]:
+                raise UserError("Say how many raters see each pair.")
+            given["shared"] = 0
+        elif layout == "all":
+            given |= {"shared": "all", "raters_per_pair": 1}
+        else:
+            given["raters_per_pair"] = 1
+        return parse_spec(given | keys)
+
+
+def initial_design(design: Design) -> dict[str, Any]:
+    if design.shared == design.pairs:
+        return vars(design) | {"layout": "all"}
+    return vars(design) | {"layout": "overlap" if design.raters_per_pair > 1 else "shared"}
+
+
+class NamedDesignForm(DesignForm):
+    """What every form that makes a study asks."""
+
+    title = forms.CharField(max_length=200, help_text="Raters see it.")
+    slug = forms.SlugField(
+        max_length=60, help_text="A short name for addresses and commands. Raters never see it."
+    )
+
+
+class RunsField(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
+    def label_from_instance(self, run: Run) -> str:
+        judges = ", ".join(judge.name for judge in run.panel) or "no judge"
+        return f"{run}{', scripted' * run.scripted}: {run.dataset.name}, seed {run.seed}, {judges}"
+
+
+class StudyFromRunsForm(NamedDesignForm):
+    pairing = forms.ChoiceField(
+        label="A pair is", choices=PAIRINGS, initial=MODELS, widget=forms.RadioSelect
+    )
+    runs = RunsField(
+        queryset=all_runs().filter(progressive=False),
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Two runs; one for revisions; two or more for the judge's extremes.",
+    )

@@ -1,0 +1,100 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+
+from benchmark.core.csv_export import csv_chunks
+from benchmark.management.base import MedleyCommand
+from ratings import exports, progress, recruitment, shares, studies
+from ratings.models import Study
+from ratings.study_files import create_from_file
+
+_STATES = {"open": Study.State.OPEN, "pause": Study.State.PAUSED, "close": Study.State.CLOSED}
+
+
+class Command(MedleyCommand):
+    help = "Make a rating study, invite raters, and export or report its ratings."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        actions = parser.add_subparsers(dest="action", required=True)
+
+        def about_a_study(name: str, text: str) -> ArgumentParser:
+            action: ArgumentParser = actions.add_parser(name, help=text, description=text)
+            action.add_argument("slug", metavar="SLUG")
+            return action
+
+        create = actions.add_parser("create", help="make a study from a study file, and open it")
+        create.add_argument("file", type=Path, metavar="FILE")
+        actions.add_parser("list", help="print each study's slug, state and progress")
+        invite = about_a_study("invite", "print one personal link a line")
+        invite.add_argument("--count", type=int, default=1, metavar="N")
+        invite.add_argument("--days", type=int, metavar="N", help="how long the links work")
+        invite.add_argument(
+            "--expertise", action="append", default=[], metavar="DOMAIN", help="these raters' field"
+        )
+        export = about_a_study("export", "print the ratings table, as CSV")
+        export.add_argument(
+            "--table",
+            choices=list(exports.TABLES),
+            default="ratings",
+            help="'all' adds excluded raters; 'history' has every version, with comments and times",
+        )
+        about_a_study("report", "print the analysis").add_argument("--json", action="store_true")
+        for name in _STATES:
+            about_a_study(name, f"{name} the study")
+
+    def handle(self, *args: Any, action: str, **options: Any) -> None:
+        if action == "create":
+            self._create(options["file"])
+        elif action == "list":
+            self._list()
+        elif action in _STATES:
+            study = studies.find_study(options["slug"])
+            studies.change_state(study=study, state=_STATES[action], by=None)
+        else:
+            act = {"invite": self._invite, "export": self._export, "report": self._report}[action]
+            act(studies.find_study(options["slug"]), options)
+
+    def _create(self, file: Path) -> None:
+        study = create_from_file(path=file)
+        design, places = study.design, sum(shares.free_places(study).values())
+        self.stdout.write(
+            f"Made the study {study.slug}: {design.pairs} {study.unit}s, {design.shared} of them "
+            f"shared, {places} raters. {settings.MEDLEY_URL}{study.get_absolute_url()}"
+        )
+        self._note(study.source["summary"])
+        self._note(f"Next: medley study invite {study.slug} --count {design.raters}")
+
+    def _list(self) -> None:
+        for study in Study.objects.all():
+            done = progress.completion(study)
+            labels = [label for label in ("scripted", "simulated") if getattr(study, label)]
+            columns = [study.slug, study.state, f"{done['rated']} of {done['planned']} rated"]
+            self.stdout.write("\t".join(columns + labels))
+
+    def _invite(self, study: Study, options: dict[str, Any]) -> None:
+        invited = recruitment.invite(
+            study=study, count=options["count"], expertise=options["expertise"], days=options["days"]
+        )
+        for each in invited:
+            self.stdout.write(each.link)
+        if reserves := sum(not each.rater.has_share for each in invited):
+            self._note(
+                f"No place is free for the last {reserves}: they are reserves, who take over when "
+                "a rater is marked as dropped out on the study's Raters page."
+            )
+
+    def _export(self, study: Study, options: dict[str, Any]) -> None:
+        columns, rows = exports.TABLES[options["table"]]
+        for chunk in csv_chunks(columns, rows(study)):
+            self.stdout.write(chunk, ending="")
+
+    def _report(self, study: Study, options: dict[str, Any]) -> None:
+        from ratings import reports  # pandas and SciPy are slow to import
+
+        write = reports.study_report_json if options["json"] else reports.study_report_text
+        self.stdout.write(write(study))
+
+    def _note(self, text: str) -> None:
+        self.stderr.write(text, style_func=str)

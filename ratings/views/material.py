@@ -1,0 +1,104 @@
+"""A study's items and responses, unblinded, with everyone's scores."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from benchmark.core.errors import UserError
+from benchmark.core.json_text import storable
+from benchmark.core.material import Answer, Context
+from benchmark.core.rubric import Question
+from ratings import adjudication, exports, progress
+from ratings.core.quality import disagree_widely
+from ratings.models import Adjudication, Rating, Response, Study
+from ratings.views.managing import for_managers, paged, study_page
+
+
+@dataclass(frozen=True)
+class ScoreRow:
+    question: Question
+    by_raters: list[Any]
+    by_judges: list[Any]
+    disputed: bool
+    ruling: Adjudication | None
+
+
+@for_managers()
+def item_list(request: HttpRequest, study: Study) -> HttpResponse:
+    page = paged(request, progress.items_with_coverage(study))
+    responses = Response.objects.filter(item__in=[item["pk"] for item in page]).order_by("arm")
+    named = list(responses.values("item", "key", "system"))
+    rows = [(item, [each for each in named if each["item"] == item["pk"]]) for item in page]
+    return study_page(request, study, "items", page=page, rows=rows)
+
+
+@for_managers()
+def remarks(request: HttpRequest, study: Study) -> HttpResponse:
+    return study_page(request, study, "remarks", page=paged(request, progress.remarks(study)))
+
+
+@for_managers()
+def adjudication_queue(request: HttpRequest, study: Study) -> HttpResponse:
+    disputes = adjudication.disputes(study)
+    waiting = sum(len(dispute.open_criteria) for dispute in disputes)
+    return study_page(request, study, "adjudication", page=paged(request, disputes), open=waiting)
+
+
+@for_managers()
+def response_detail(request: HttpRequest, study: Study, key: str) -> HttpResponse:
+    response = get_object_or_404(Response.objects.select_related("item"), item__study=study, key=key)
+    if request.method == "POST":
+        _rule(request, response)
+        return redirect("ratings:response", study.slug, key)
+    ratings = list(
+        Rating.objects.current()
+        .filter(assignment__item=response.item)
+        .select_related("assignment__rater")
+        .order_by("assignment__rater__number", "assignment__occasion")
+    )
+    judged = list(response.judge_scores.order_by("judge"))
+    return study_page(
+        request,
+        study,
+        "response",
+        response=response,
+        other=response.item.responses.exclude(pk=response.pk).first(),
+        answer=Answer.from_json(response.answer),
+        context=Context.from_json(response.item.context),
+        ratings=ratings,
+        judged=judged,
+        rows=_score_rows(study, response, ratings, [each.scores for each in judged]),
+    )
+
+
+def _rule(request: HttpRequest, response: Response) -> None:
+    given = {name: storable(request.POST.get(name, "")) for name in ("criterion", "score", "note")}
+    try:
+        adjudication.rule(response=response, by=request.user, **given)
+    except UserError as error:
+        messages.error(request, str(error))
+    else:
+        messages.success(request, "Your ruling is kept apart from the raters' scores.")
+
+
+def _score_rows(
+    study: Study, response: Response, ratings: list[Rating], judged: list[dict[str, Any]]
+) -> list[ScoreRow]:
+    rulings = {ruling.criterion: ruling for ruling in response.adjudications.all()}
+    by_judge = [exports.judge_scores_as_asked(study, scores) for scores in judged]
+    rows = []
+    for question in study.questions(response.item.dimensions):
+        given = [rating.scores.get(str(response.arm), {}).get(question.key) for rating in ratings]
+        counted = [s for s, r in zip(given, ratings, strict=True) if s is not None and _counts(r)]
+        disputed = bool(counted) and disagree_widely(counted, study.rubric.values)
+        judges = [scores.get(question.key) for scores in by_judge]
+        rows.append(ScoreRow(question, given, judges, disputed, rulings.get(question.key)))
+    return rows
+
+
+def _counts(rating: Rating) -> bool:
+    rater = rating.assignment.rater
+    return rating.assignment.occasion == 1 and rater is not None and rater.excluded_at is None

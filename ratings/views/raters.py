@@ -1,0 +1,117 @@
+"""Inviting raters, and looking after them."""
+
+from collections.abc import Sequence
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from benchmark.core.errors import UserError
+from ratings import departures, links, mail, progress, recruitment, shares
+from ratings.forms.settings import EmailsForm, LinksForm
+from ratings.models import Rater, Rating, Study
+from ratings.recruitment import Invited
+from ratings.views.managing import for_managers, paged, posted, study_page, succeeds
+
+_PLAIN_ACTIONS = {
+    "decline": recruitment.decline,
+    "revoke": links.revoke,
+    "remind": mail.remind,
+    "drop": departures.mark_dropped,
+    "include": departures.include,
+    "erase": departures.erase,
+}
+_CANNOT_BE_UNDONE = ("drop", "erase")
+
+
+@never_cache
+@for_managers()
+def rater_list(request: HttpRequest, study: Study) -> HttpResponse:
+    by_link = LinksForm(study, posted(request, "links"), auto_id="links-%s")
+    by_mail = EmailsForm(study, posted(request, "emails"), auto_id="emails-%s")
+    invited: list[Invited] = []
+
+    def invite() -> None:
+        invited.extend(recruitment.invite(study=study, by=request.user, **by_link.cleaned_data))
+
+    def invite_by_email() -> None:
+        given = by_mail.cleaned_data
+        invited.extend(recruitment.invite_by_email(study=study, by=request.user, **given))
+        if known := len(given["addresses"]) - len(invited):
+            messages.info(request, f"Passed over, as the study knows them already: {known}.")
+
+    if succeeds(by_link, invite) or succeeds(by_mail, invite_by_email):
+        return _links_page(request, study, invited)
+    only_applicants = request.GET.get("show") == "applicants"
+    shown = study.raters.filter(**{"status": Rater.Status.APPLIED} if only_applicants else {})
+    page = paged(request, shown)
+    return study_page(
+        request,
+        study,
+        "raters",
+        page=page,
+        rows=progress.rater_progress(study, list(page)),
+        only_applicants=only_applicants,
+        by_link=by_link,
+        by_mail=by_mail,
+        sends_mail=settings.MEDLEY_SENDS_MAIL,
+        free_places=shares.free_places(study),
+    )
+
+
+@for_managers()
+def rater_detail(request: HttpRequest, study: Study, number: int) -> HttpResponse:
+    rater = get_object_or_404(study.raters, number=number)
+    versions = Rating.objects.filter(assignment__rater=rater).select_related("assignment__item")
+    return study_page(
+        request,
+        study,
+        "rater",
+        row=progress.rater_progress(study, [rater])[0],
+        rater=rater,
+        consents=rater.consents.select_related("version").order_by("given_at"),
+        working_links=[link for link in rater.invitations.order_by("pk") if link.works],
+        mails=rater.mails.order_by("-pk")[:10],
+        can_be_approved=recruitment.can_be_approved(rater),
+        sends_mail=settings.MEDLEY_SENDS_MAIL,
+        page=paged(request, versions.defer("assignment__item__context").order_by("-pk")),
+    )
+
+
+@never_cache
+@for_managers()
+@require_POST
+def rater_action(request: HttpRequest, study: Study, number: int, action: str) -> HttpResponse:
+    rater = get_object_or_404(study.raters, number=number)
+    try:
+        if invited := _act(request, rater, action):
+            return _links_page(request, study, [invited])
+        messages.success(request, f"{study.audit_log.first()}.")
+    except UserError as error:
+        messages.error(request, str(error))
+    return redirect("ratings:rater", study.slug, number)
+
+
+def _act(request: HttpRequest, rater: Rater, action: str) -> Invited | None:
+    if action == "approve":
+        return recruitment.approve(rater=rater, by=request.user)
+    if action == "replace":
+        return Invited(rater, links.replace(rater=rater, by=request.user))
+    if action in _CANNOT_BE_UNDONE and "sure" not in request.POST:
+        raise UserError("This cannot be undone. Tick the box to say that you are sure.")
+    if action == "exclude":
+        departures.exclude(rater=rater, reason=request.POST.get("reason", ""), by=request.user)
+    elif action in _PLAIN_ACTIONS:
+        _PLAIN_ACTIONS[action](rater=rater, by=request.user)
+    else:
+        raise Http404
+    return None
+
+
+def _links_page(request: HttpRequest, study: Study, invited: Sequence[Invited]) -> HttpResponse:
+    """No redirect: the links are stored nowhere, so this answer is the only place they show."""
+    any_links = any(each.link for each in invited)
+    return study_page(request, study, "links", invited=invited, any_links=any_links)

@@ -1,0 +1,88 @@
+"""A study's public texts, consent, screening and Prolific settings."""
+
+from copy import copy
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from benchmark.core.errors import UserError
+from ratings import prolific, studies
+from ratings.forms.settings import (
+    BonusForm,
+    ConsentForm,
+    ProlificSettingsForm,
+    PublicPageForm,
+    ScreeningQuestionForm,
+)
+from ratings.models import Study
+from ratings.views.managing import for_managers, posted, study_page, succeeds
+
+
+@for_managers()
+def recruiting(request: HttpRequest, study: Study) -> HttpResponse:
+    # A model form writes to its instance even when it is refused, so each gets a copy.
+    public = PublicPageForm(posted(request, "public"), instance=copy(study))
+    codes = ProlificSettingsForm(posted(request, "prolific"), instance=copy(study))
+    consent = ConsentForm(posted(request, "consent"), initial=vars(studies.current_consent(study)))
+    question = ScreeningQuestionForm(posted(request, "screening"))
+
+    def save(form: forms.BaseForm) -> None:
+        changes = {name: form.cleaned_data[name] for name in form.changed_data}
+        studies.change_settings(study=study, changes=changes, by=request.user)
+
+    def save_consent() -> None:
+        studies.change_consent(study=study, by=request.user, **consent.cleaned_data)
+
+    if (
+        succeeds(public, lambda: save(public))
+        or succeeds(codes, lambda: save(codes))
+        or succeeds(consent, save_consent)
+        or succeeds(
+            question,
+            lambda: _set_screening(request, study, [*study.screening_json, question.cleaned_data]),
+        )
+    ):
+        messages.success(request, "Saved.")
+        return redirect("ratings:recruiting", study.slug)
+    return study_page(
+        request,
+        study,
+        "recruiting",
+        public=public,
+        codes=codes,
+        consent=consent,
+        question=question,
+        bonus=BonusForm(),
+        public_address=settings.MEDLEY_URL + reverse("ratings:join", args=[study.code]),
+        prolific_address=prolific.is_enabled(study) and prolific.entry_address(study),
+        sends_mail=settings.MEDLEY_SENDS_MAIL,
+    )
+
+
+@for_managers()
+@require_POST
+def remove_question(request: HttpRequest, study: Study) -> HttpResponse:
+    unwanted = request.POST.get("question")
+    _set_screening(request, study, [q for q in study.screening_json if q["question"] != unwanted])
+    return redirect("ratings:recruiting", study.slug)
+
+
+@for_managers(on_error="ratings:recruiting")
+def bonus_file(request: HttpRequest, study: Study) -> HttpResponse:
+    form = BonusForm(request.GET)
+    if not form.is_valid():
+        raise UserError(f"The bonus amount: {form.errors['amount'][0]}")
+    return HttpResponse(
+        "".join(prolific.bonus_lines(study, form.cleaned_data["amount"])),
+        content_type="text/csv",
+        headers={"Content-Disposition": f'attachment; filename="{study.slug}-bonus.csv"'},
+    )
+
+
+def _set_screening(request: HttpRequest, study: Study, questions: list[object]) -> None:
+    studies.change_settings(study=study, changes={"screening_json": questions}, by=request.user)
