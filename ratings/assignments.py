@@ -19,7 +19,7 @@ MAX_COMMENT = 10_000
 
 @dataclass(frozen=True)
 class Entered:
-    """What a rater's form holds. `entries` are by field name; `seconds` is the time spent so far."""
+    """What a rater's form holds. `entries` are by field name; `seconds` is the time so far."""
 
     entries: Mapping[str, str] = field(default_factory=dict)
     comment: str = ""
@@ -92,7 +92,9 @@ def submit(*, rater: Rater, assignment: Assignment, entered: Entered, skip: bool
 
 
 def _unrated(rater: Rater) -> QuerySet[Assignment]:
-    return rater.assignments.filter(version=0).order_by(F("share").asc(nulls_first=True), "position")
+    return rater.assignments.filter(version=0).order_by(
+        F("share").asc(nulls_first=True), "position"
+    )
 
 
 def _checked_rating(rater: Rater, assignment: Assignment, entered: Entered, skip: bool) -> Rating:

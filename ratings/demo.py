@@ -71,7 +71,9 @@ def _simulate(rater: Rater) -> None:
         for each in judged.select_related("response").order_by("response__arm"):
             shared = Random(each.response.key)
             scores[str(each.response.arm)] = {
-                key: _on_scale(score + shared.gauss(0, SHARED_DOUBT) + own.gauss(leniency, OWN_NOISE))
+                key: _on_scale(
+                    score + shared.gauss(0, SHARED_DOUBT) + own.gauss(leniency, OWN_NOISE)
+                )
                 for key, score in exports.judge_scores_as_asked(study, each.scores).items()
             }
         entries = assignments.sheet_of(rater, assignment).entries(scores)

@@ -31,7 +31,9 @@ def issue(rater: Rater, *, expires_at: datetime | None = None) -> tuple[Invitati
 
 
 def find(token: str) -> Invitation | None:
-    return Invitation.objects.select_related("rater__study").filter(token_hash=digest(token)).first()
+    return (
+        Invitation.objects.select_related("rater__study").filter(token_hash=digest(token)).first()
+    )
 
 
 def revoke(*, rater: Rater, by: Actor) -> None:

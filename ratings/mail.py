@@ -56,7 +56,9 @@ def queue_reminders() -> None:
             reminders=Count("mails", filter=Q(mails__kind=Mail.Kind.REMINDER)),
             last_mail=Max("mails__sent_at"),
         )
-        due = quiet.filter(reminders__lt=AUTOMATIC_REMINDERS, last_mail__lt=progress.quiet_since(study))
+        due = quiet.filter(
+            reminders__lt=AUTOMATIC_REMINDERS, last_mail__lt=progress.quiet_since(study)
+        )
         for rater in due:
             with shares.locked(study):
                 queue(rater, Mail.Kind.REMINDER)

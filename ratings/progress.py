@@ -78,7 +78,9 @@ def items_with_coverage(study: Study) -> QuerySet[Item, Any]:
         .annotate(
             planned=Count("assignments", filter=first_time, distinct=True),
             rated=Count("assignments__ratings", filter=first_time & scored),
-            flags=Count("assignments__ratings", filter=latest & Q(assignments__ratings__flag__gt="")),
+            flags=Count(
+                "assignments__ratings", filter=latest & Q(assignments__ratings__flag__gt="")
+            ),
             seconds=Avg("assignments__ratings__seconds", filter=Q(assignments__ratings__version=1)),
         )
         .order_by("key")
@@ -130,7 +132,9 @@ def remarks(study: Study) -> QuerySet[Rating]:
 
 def _first_versions(study: Study) -> QuerySet[Rating]:
     """Time and attention are those of the first submission: a revision cannot mend them."""
-    return Rating.objects.filter(assignment__study=study, assignment__share__isnull=False, version=1)
+    return Rating.objects.filter(
+        assignment__study=study, assignment__share__isnull=False, version=1
+    )
 
 
 def _progress(rater: Rater, ratings: list[Any], planned: int) -> RaterProgress:

@@ -42,7 +42,9 @@ def invite(
     expires_at = timezone.now() + timedelta(days=days) if days else None
     with shares.locked(study):
         _check_invitation(study, expertise)
-        raters = [add_rater(study, Rater.Route.LINK, expertise=list(expertise)) for _ in range(count)]
+        raters = [
+            add_rater(study, Rater.Route.LINK, expertise=list(expertise)) for _ in range(count)
+        ]
         record(study, by, f"Made links for {_names(raters)}")
         return [
             Invited(rater, links.issue(rater, expires_at=expires_at)[1])

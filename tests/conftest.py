@@ -13,6 +13,7 @@ from hypothesis import settings as hypothesis_settings
 
 pytest_plugins = [
     # One module of fixtures a line.
+    "tests.support.study_fixtures",
     "tests.support.benchmark_fixtures",
 ]
 

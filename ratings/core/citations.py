@@ -22,7 +22,9 @@ def _linker(names: tuple[str, ...]) -> Callable[[str], str]:
     names = tuple(escape(name, quote=False) for name in names)
     titles, _, labels = zip(*(name.rpartition(" ") for name in names), strict=True)
     if len(set(titles)) > 1 or not titles[0]:
-        return partial(re.compile(rf"\b{_either(names)}\b").sub, lambda m: _button(m[0], m[0], names))
+        return partial(
+            re.compile(rf"\b{_either(names)}\b").sub, lambda m: _button(m[0], m[0], names)
+        )
     # Names such as "Analyst A" are also cited in lists: "Analysts A, C and F".
     title, label = f"(?i:{re.escape(titles[0])})", _either(labels)
     cited = re.compile(rf"\b{title}s? {label}\b(?:{_AND}{label}\b)*")

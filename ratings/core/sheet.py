@@ -22,7 +22,12 @@ class Sheet:
 
     @classmethod
     def of(
-        cls, questions: Sequence[Question], levels: Sequence[Level], *, responses: int, flipped: bool
+        cls,
+        questions: Sequence[Question],
+        levels: Sequence[Level],
+        *,
+        responses: int,
+        flipped: bool,
     ) -> Self:
         arms = range(1, responses + 1)
         return cls(tuple(questions), tuple(levels), tuple(reversed(arms) if flipped else arms))

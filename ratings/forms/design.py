@@ -69,7 +69,7 @@ class DesignForm(forms.Form):
     margin = forms.FloatField(
         initial=0.1,
         required=False,
-        help_text="How much lower than the raters' kappa the judge's may be, and still be supported.",
+        help_text="How far a supported judge's kappa may fall below the raters'.",
     )
     seed = forms.IntegerField(min_value=0, initial=Design.seed, required=False)
 

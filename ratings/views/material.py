@@ -49,7 +49,9 @@ def adjudication_queue(request: HttpRequest, study: Study) -> HttpResponse:
 
 @for_managers()
 def response_detail(request: HttpRequest, study: Study, key: str) -> HttpResponse:
-    response = get_object_or_404(Response.objects.select_related("item"), item__study=study, key=key)
+    response = get_object_or_404(
+        Response.objects.select_related("item"), item__study=study, key=key
+    )
     if request.method == "POST":
         _rule(request, response)
         return redirect("ratings:response", study.slug, key)
@@ -67,7 +69,7 @@ def response_detail(request: HttpRequest, study: Study, key: str) -> HttpRespons
         response=response,
         other=response.item.responses.exclude(pk=response.pk).first(),
         answer=Answer.from_json(response.answer),
-        context=Context.from_json(response.item.context),
+        case=Context.from_json(response.item.context),
         ratings=ratings,
         judged=judged,
         rows=_score_rows(study, response, ratings, [each.scores for each in judged]),

@@ -22,7 +22,7 @@ from ratings.journey import Stage, stage_of
 from ratings.models import Assignment, Item, Rater, Rating
 from ratings.views.access import blinded, for_raters, rater_page
 
-# A rater who is in the middle of a pair when the study pauses, or its consent changes, loses nothing.
+# A rater in the middle of a pair when the study pauses, or its consent changes, loses nothing.
 MAY_SAVE = (Stage.RATING, Stage.PAUSED, Stage.CONSENT)
 _clock = signing.Signer(salt="ratings.opened")
 
@@ -104,7 +104,9 @@ def _submit(
     if assignment.item.kind == Item.Kind.PRACTICE:
         return redirect(request.path)
     if request.POST.get("version", "0") != "0":
-        messages.success(request, f"Your change to {rater.study.unit} {assignment.position} is saved.")
+        messages.success(
+            request, f"Your change to {rater.study.unit} {assignment.position} is saved."
+        )
     if not assignment.is_training and (code := assignments.next_code(rater)):
         return redirect("ratings:pair", rater.study.code, code)
     return _onwards(rater)
@@ -136,7 +138,8 @@ def _form(
         study,
         "pair",
         pair=item_view(assignment.item, sheet, sheet.valid_entries(entered.entries), problems),
-        heading=training.capitalize() or f"{study.unit.capitalize()} {assignment.position} of {total}",
+        heading=training.capitalize()
+        or f"{study.unit.capitalize()} {assignment.position} of {total}",
         done=0 if training else assignment.position - 1,
         total=total,
         training=training,
@@ -167,7 +170,13 @@ def _feedback(
     feedback = blinded(rater.study, item.feedback)
     view = item_view(item, sheet, {})
     return rater_page(
-        request, rater.study, "feedback", pair=view, rows=rows, feedback=feedback, heading="Practice"
+        request,
+        rater.study,
+        "feedback",
+        pair=view,
+        rows=rows,
+        feedback=feedback,
+        heading="Practice",
     )
 
 

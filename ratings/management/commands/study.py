@@ -75,7 +75,10 @@ class Command(MedleyCommand):
 
     def _invite(self, study: Study, options: dict[str, Any]) -> None:
         invited = recruitment.invite(
-            study=study, count=options["count"], expertise=options["expertise"], days=options["days"]
+            study=study,
+            count=options["count"],
+            expertise=options["expertise"],
+            days=options["days"],
         )
         for each in invited:
             self.stdout.write(each.link)

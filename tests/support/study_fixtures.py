@@ -1,0 +1,98 @@
+"""Fixtures for tests that need a study, raters or ratings."""
+
+from random import Random
+
+import pytest
+
+from benchmark.core.material import Answer, ClaimRow, Context, Reference, Section
+from benchmark.core.rubric import medley_rubric
+from ratings.core.pool import Judged, Pool, PoolItem, PoolResponse
+from ratings.core.spec import parse_spec
+
+SYSTEMS = ("zephyr-9b", "quill-70b")
+JUDGE = "umpire-1"
+DOMAINS = ("medical", "law", "code")
+
+
+def make_pool(count=6, domains=DOMAINS, **fields):
+    """Pairs whose texts say which case and arm they are, as "Reply 3.1", and a random judge."""
+    rubric, rng = medley_rubric(), Random(0)
+
+    def response(case, arm):
+        claim = ClaimRow("C1", "It is so.", "Analyst B showed why.", before="low", after="high")
+        scores = {question.key: rng.randint(0, 3) for question in rubric.criteria}
+        return PoolResponse(
+            key=f"case{case}-{arm}",
+            answer=Answer(f"Reply {case}.{arm}", (claim,), earlier="My first thought."),
+            system=SYSTEMS[arm - 1],
+            judgements={JUDGE: Judged(scores, notes="The umpire's private note.")},
+        )
+
+    analysts = tuple(Reference(f"Analyst {letter}", f"The view of {letter}.") for letter in "AB")
+    items = [
+        PoolItem(
+            key=f"case{case}",
+            context=Context((Section("Case", f"Vignette {case}"),), analysts),
+            responses=[response(case, 1), response(case, 2)],
+            domain=domains[case % len(domains)],
+        )
+        for case in range(count)
+    ]
+    fields = {"pairing": "models", "hidden_names": SYSTEMS, **fields}
+    return Pool(items=items, rubric=rubric, source={"summary": "Made for a test."}, **fields)
+
+
+@pytest.fixture
+def make_study(researcher):
+    """`make_study(pairs=4, shared=2)` takes the keys of a study file, or a `pool`."""
+    from ratings.studies import create_study
+
+    def make(pool=None, owner=researcher, **keys):
+        pool = pool or make_pool(keys.get("pairs", 4) + 2)
+        spec = parse_spec({"slug": "pilot", "pairs": min(4, len(pool.items)), **keys})
+        return create_study(pool=pool, spec=spec, owner=owner)
+
+    return make
+
+
+@pytest.fixture
+def study(make_study):
+    """Four pairs, two of them shared, for two raters."""
+    return make_study()
+
+
+@pytest.fixture
+def invite():
+    """`invite(study)` gives a bot at its personal link; `.rater` is its row."""
+    from ratings import recruitment
+    from tests.support.raters import Bot
+
+    def invite_one(study, **options):
+        [invited] = recruitment.invite(study=study, count=1, **options)
+        bot = Bot(invited.link)
+        bot.link, bot.rater = invited.link, invited.rater
+        return bot
+
+    return invite_one
+
+
+@pytest.fixture
+def rate_all():
+    """`rate_all(study)` fills every free place with a rater who scores at random, without pages."""
+    from ratings import assignments, journey, recruitment, shares
+
+    def fill(study):
+        rng = Random(0)
+        count = sum(shares.free_places(study).values())
+        raters = [each.rater for each in recruitment.invite(study=study, count=count)]
+        for rater in raters:
+            journey.give_consent(rater=rater, version=study.consent_version)
+            journey.begin(rater=rater)
+            for assignment in rater.assignments.order_by("position"):
+                fields = assignments.sheet_of(rater, assignment).fields
+                entries = {name: str(rng.choice(study.rubric.values)) for name in fields}
+                entered = assignments.Entered(entries)
+                assignments.submit(rater=rater, assignment=assignment, entered=entered)
+        return raters
+
+    return fill
