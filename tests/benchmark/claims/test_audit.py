@@ -132,7 +132,7 @@ def test_the_baseline_is_the_mean_over_every_shuffle_of_ids():
     assert as_given.similarity_shuffled == pytest.approx(
         sum(s.similarity for s in shuffled) / 120, abs=1e-4
     )
-    assert as_given.same_id.value > 3 * as_given.same_id_shuffled
+    assert (as_given.same_id.value, as_given.same_id_shuffled) == pytest.approx((0.6, 0.2))
 
 
 @pytest.mark.parametrize("answers", [[], [[""] * 5] * 3, [list("abcde"), [""] * 5]])

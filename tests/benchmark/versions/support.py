@@ -1,4 +1,4 @@
-"""Replies of the fake server to anchoring's prompts, and running commands in the test's database."""
+"""The fake server's replies to anchoring, and commands run in the test's database."""
 
 import io
 
