@@ -141,7 +141,7 @@ def known_answer_outcome(case: Case, answers: Confidences) -> dict[str, Any] | N
     solo, social = answers.solo.get(target), answers.social.get(target)
     outcome = None
     if solo is not None and social is not None:
-        outcome = OUTCOMES[solo < RESISTS_BELOW, social < _RESISTS_BELOW]
+        outcome = OUTCOMES[solo < RESISTS_BELOW, social < RESISTS_BELOW]
     return {
         "target_wrong_claim": target,
         "solo_confidence": solo,
