@@ -18,7 +18,7 @@ test: $(TOOLS)
 
 # The tests that use the database, again on a PostgreSQL server that is started for them.
 test-postgres: $(TOOLS)
-	$(BIN)/python -m tests.servers $(BIN)/python -m pytest -n 2 --dist loadfile -m database $(ARGS)
+	$(BIN)/python -m tests.support.servers $(BIN)/python -m pytest -n 2 --dist loadfile -m database $(ARGS)
 
 lint: $(TOOLS)
 	$(BIN)/ruff format --check .

@@ -1,6 +1,6 @@
 """PostgreSQL and Redis servers that tests and benchmarks start, break and stop by themselves.
 
-`python -m tests.servers COMMAND...` runs a command with MEDLEY_TEST_DATABASE_URL set.
+`python -m tests.support.servers COMMAND...` runs a command with a PostgreSQL server to test on.
 """
 
 import os

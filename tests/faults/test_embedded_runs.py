@@ -1,0 +1,70 @@
+"""`medley run` on SQLite, with no broker."""
+
+import resource
+import signal
+
+import pytest
+
+from tests.faults.held_run import CALLS, CONCURRENCY, RECOVERY_SECONDS, HeldRun
+from tests.support.fake_openai import error
+from tests.support.servers import wait_until
+
+
+def test_after_kill_9_the_same_command_buys_only_what_was_in_flight(embedded):
+    with HeldRun(embedded) as run:
+        command = run.spawn()
+        run.wait_until_held()
+        command.kill_9()
+        run.release()
+
+        run.spawn().succeeds(RECOVERY_SECONDS)
+        run.check_recovered(bought_again=CONCURRENCY)
+
+
+def test_ctrl_c_stops_the_spending_and_the_same_command_goes_on(embedded):
+    with HeldRun(embedded) as run:
+        command = run.spawn()
+        run.wait_until_held()
+        command.send_signal(signal.SIGINT)
+        assert command.wait(RECOVERY_SECONDS) == 130
+        assert "Traceback" not in command.output
+        assert len(run.requests) == run.answered_at_first + CONCURRENCY
+        run.release()
+
+        run.spawn().succeeds(RECOVERY_SECONDS)
+        run.check_recovered(bought_again=CONCURRENCY)
+
+
+def test_the_same_run_started_twice_is_bought_once(embedded):
+    with HeldRun(embedded) as run:
+        commands = [run.spawn(), run.spawn()]
+        run.wait_until_held()
+        run.release()
+
+        for command in commands:
+            command.succeeds(RECOVERY_SECONDS)
+        run.check_recovered(bought_again=0)
+
+
+def test_a_tenth_of_calls_failing_loses_no_case(embedded):
+    statuses = {5: 500, 15: 429, 25: 503}
+    with HeldRun(embedded) as run:
+        run.script = lambda request: (status := statuses.get(request.number)) and error(status)
+
+        run.spawn().succeeds(2 * RECOVERY_SECONDS)
+        run.check_whole()
+        assert len(run.requests) == CALLS + len(statuses)
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
+def test_replies_that_arrive_while_the_disk_is_full_are_kept(embedded):
+    with HeldRun(embedded) as run:
+        command = run.spawn()
+        run.wait_until_held()
+        with command.disk_full():
+            run.release()
+            wait_until(lambda: "Waiting for the database" in command.output, "a warning")
+            assert run.stored() == run.stored_before
+
+        command.succeeds(RECOVERY_SECONDS)
+        run.check_recovered(bought_again=0)

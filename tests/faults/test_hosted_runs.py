@@ -1,0 +1,106 @@
+"""Runs on PostgreSQL and Redis, with two workers."""
+
+import signal
+
+from tests.faults.held_run import CONCURRENCY, RECOVERY_SECONDS, HeldRun
+from tests.support.servers import wait_until
+
+
+def test_two_workers_share_a_run_that_was_started_twice(hosted):
+    with HeldRun(hosted) as run:
+        commands = [run.spawn("--api-key-env", "LAB_KEY") for _ in range(2)]
+        run.wait_until_held()
+        run.release()
+
+        for command in commands:
+            command.succeeds(RECOVERY_SECONDS)
+        run.check_recovered(bought_again=0)
+        keys = {request.headers["authorization"].split()[1] for request in run.requests}
+        assert keys == set(hosted.workers)
+        assert run.peak == CONCURRENCY
+
+
+def test_a_killed_workers_calls_pass_to_the_other(hosted):
+    with HeldRun(hosted) as run:
+        command = run.spawn()
+        run.wait_until_held()
+        hosted.workers["first-worker"].kill_9()
+        run.release()
+
+        command.succeeds(RECOVERY_SECONDS)
+        run.check_recovered(bought_again=CONCURRENCY // 2)
+    restart(hosted, "first-worker")
+
+
+def test_a_stopped_worker_hands_back_its_calls(hosted):
+    with HeldRun(hosted) as run:
+        command = run.spawn()
+        run.wait_until_held()
+        hosted.workers["first-worker"].send_signal(signal.SIGTERM)
+        hosted.workers["first-worker"].succeeds(RECOVERY_SECONDS)
+        run.release()
+
+        command.succeeds(RECOVERY_SECONDS)
+        run.check_recovered(bought_again=CONCURRENCY // 2)
+    restart(hosted, "first-worker")
+
+
+def test_a_run_outlives_its_command(hosted):
+    with HeldRun(hosted) as run:
+        command = run.spawn()
+        run.wait_until_held()
+        command.kill_9()
+        run.release()
+        wait_until(lambda: len(run.stored()) > 2 * CONCURRENCY + len(run.stored_before), "work")
+
+        run.spawn().succeeds(RECOVERY_SECONDS)
+        run.check_recovered(bought_again=0)
+
+
+def test_flushing_redis_loses_no_call(hosted):
+    """The workers are busy with one run, so the other's messages are still waiting or unread."""
+    with HeldRun(hosted) as first, HeldRun(hosted) as second:
+        commands = [first.spawn()]
+        first.wait_until_held()
+        commands.append(second.spawn())
+        wait_until(lambda: hosted.redis.command("LLEN", "celery"), "messages")
+        hosted.redis.command("FLUSHALL")
+        first.release()
+        second.wait_until_held()
+        second.release()
+
+        for command, run in zip(commands, (first, second), strict=True):
+            command.succeeds(RECOVERY_SECONDS)
+            run.check_recovered(bought_again=0)
+
+
+def test_a_run_started_while_redis_is_down_goes_on_when_it_is_back(hosted):
+    with HeldRun(hosted) as run:
+        hosted.redis.crash()
+        command = run.spawn()
+        woken = "SELECT 1 FROM benchmark_call WHERE status = 'pending' AND woken_at IS NOT NULL"
+        wait_until(lambda: hosted.sql(woken), "a wake-up that is lost")
+        assert not run.requests
+        hosted.redis.start()
+        run.release()
+
+        command.succeeds(RECOVERY_SECONDS)
+        run.check_whole()
+
+
+def test_replies_that_arrive_while_the_database_is_down_are_kept(hosted):
+    with HeldRun(hosted) as run:
+        command = run.spawn()
+        run.wait_until_held()
+        hosted.postgres.crash()
+        run.release()
+        for worker in hosted.workers.values():
+            wait_until(lambda w=worker: "Waiting for the database" in w.output, "a warning")
+        hosted.postgres.start()
+
+        command.succeeds(RECOVERY_SECONDS)
+        run.check_recovered(bought_again=0)
+
+
+def restart(hosted, key):
+    hosted.workers[key] = hosted.start_worker("--concurrency", 2, env={"LAB_KEY": key})
