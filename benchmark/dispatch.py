@@ -7,6 +7,7 @@ import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 
 from django.conf import settings
@@ -16,6 +17,7 @@ from django.utils import timezone
 from benchmark import execution, jobs, leases
 from benchmark.models import Call, Endpoint, Job, Worker
 from benchmark.models.queue import MAX_CONCURRENCY
+from benchmark.sweeps import SWEEPS, Sweep
 
 Send = Callable[[int, str], None]
 Watcher = Callable[[dict[int, jobs.Progress]], None]
@@ -25,15 +27,23 @@ _IDLE_SECONDS = 0.5
 _HEARTBEAT_SECONDS = 3.0
 _WAKE_AGAIN = timedelta(seconds=2)
 _MESSAGE_SECONDS = 10
-_sweeps: dict[str, tuple[Callable[[], object], float]] = {}
 logger = logging.getLogger(__name__)
 
 
-def register_sweep(name: str, sweep: Callable[[], object], *, every: float) -> None:
-    """Have `sweep` called every so many seconds, in a thread of its own, wherever the site's work
-    is done. Several processes may call it at once, so it must claim its rows by conditional UPDATE.
+def register_sweep(
+    name: str,
+    sweep: Callable[[], object],
+    *,
+    every: float,
+    when: Callable[[], object] | None = None,
+) -> None:
+    """Have `sweep` called every so many seconds, wherever the site's work is done.
+
+    With `when`, a cheap test, it runs as a Celery task whenever that holds. Without, it runs in a
+    thread of the dispatcher's. Several processes may call it at once, so it must claim its rows by
+    conditional UPDATE.
     """
-    _sweeps[name] = (sweep, every)
+    SWEEPS[name] = Sweep(sweep, every, when)
 
 
 @contextmanager
@@ -43,23 +53,30 @@ def dispatcher(
     """Wake workers for `owner`'s calls, and for the site run the sweeps. Any number may run."""
     from celery import current_app
 
-    from benchmark.tasks import STOPS, WAKE
+    from benchmark.tasks import STOPS, SWEEP, WAKE
 
-    def send(endpoint_id: int, owner: str) -> None:
+    def send(task: str, *args: object) -> None:
         (app or current_app).send_task(
-            WAKE, (endpoint_id, owner), queue=queue, expires=_MESSAGE_SECONDS, retry=False
+            task, args, queue=queue, expires=_MESSAGE_SECONDS, retry=False
         )
 
     def tick() -> None:
-        if not dispatch_once(send, owner):
+        if not dispatch_once(partial(send, WAKE), owner):
             stop.wait(_IDLE_SECONDS - _TICK_SECONDS)
 
+    def look_after(name: str, sweep: Sweep) -> None:
+        if sweep.when is None:
+            sweep.run()
+        elif sweep.when():
+            send(SWEEP, name)
+
     stop = STOPS[owner] = threading.Event()
-    duties = {
+    duties: dict[str, tuple[Callable[[], object], float]] = {
         "dispatcher": (tick, _TICK_SECONDS),
         "heartbeat": (lambda: _beat(serves_site=owner == jobs.SITE), _HEARTBEAT_SECONDS),
-        **(_sweeps if owner == jobs.SITE else {}),
     }
+    if owner == jobs.SITE:
+        duties |= {name: (partial(look_after, name, s), s.every) for name, s in SWEEPS.items()}
     threads = [
         threading.Thread(target=_repeat, args=(name, *duty, stop), name=name, daemon=True)
         for name, duty in duties.items()

@@ -162,7 +162,7 @@ def standings_of(runs: Iterable[Run]) -> list[Standing]:
         standing.counts[status] += 1
         if known and known["outcome"]:
             standing.known_answers[known["outcome"]] += 1
-        if total is not None:
+        if total is not None and tiers:
             standing.domains[domain][instance_id] = total
             for name, value in standings.case_figures(total, tiers, judged).items():
                 standing.figures[name][instance_id] = value

@@ -1,15 +1,18 @@
-"""Celery's one task. Its message only wakes a worker: losing or repeating one does no harm."""
+"""Celery's tasks. A message only wakes a worker: losing or repeating one does no harm."""
 
 import logging
 import threading
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from celery import shared_task
 from django.db import InterfaceError, OperationalError, connection
 
 from benchmark import execution
+from benchmark.sweeps import SWEEPS
 
-WAKE = "benchmark.wake"
+WAKE, SWEEP = "benchmark.wake", "benchmark.sweep"
 # Set while this process's worker for an owner shuts down.
 STOPS: defaultdict[str, threading.Event] = defaultdict(threading.Event)
 logger = logging.getLogger(__name__)
@@ -17,8 +20,20 @@ logger = logging.getLogger(__name__)
 
 @shared_task(name=WAKE, ignore_result=True)
 def wake(endpoint_id: int, owner: str) -> None:
-    try:
+    with _database():
         execution.work_endpoint(endpoint_id, STOPS[owner], job__owner=owner)
+
+
+@shared_task(name=SWEEP, ignore_result=True)
+def sweep(name: str) -> None:
+    with _database():
+        SWEEPS[name].run()
+
+
+@contextmanager
+def _database() -> Iterator[None]:
+    try:
+        yield
     except (OperationalError, InterfaceError) as error:
         logger.warning("The database cannot be used: %s", " ".join(str(error).split()))
     finally:
