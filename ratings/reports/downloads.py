@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
@@ -14,6 +15,9 @@ from ratings.stats.report import formats
 from ratings.stats.report.compose import compose
 from ratings.stats.report.document import Report
 from ratings.stats.result import Analysis
+
+if TYPE_CHECKING:
+    from ratings.stats.files import Analysed
 
 EVERYTHING = "everything.zip"
 Files = dict[str, Callable[[], str | bytes]]
@@ -35,6 +39,13 @@ def files_of(result: Analysis, bundle: Callable[[], bytes]) -> Files:
         **{f"{t.key}.tex": partial(formats.table_latex, t, labels) for t in tables},
         **{f"{f.key}.svg": partial(formats.as_svg, f, labels) for f in report.figures()},
     }
+
+
+def write_files(analysed: "Analysed", folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, make in files_of(analysed.result, analysed.bundle).items():
+        content = make()
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 def zipped(files: Files) -> bytes:

@@ -112,7 +112,7 @@ def _pair_details(data: Ratings, x: Floats, y: Floats, clusters: Indices) -> dic
 
     return {
         "kappa_linear": weighted(gaps.astype(float)),
-        "kappa_unweighted": weighted((gaps > 0) * 1.0),
+        "kappa_unweighted": weighted(1 - np.eye(size)),
         "pair_exact_agreement": within(0),
         "pair_within_one_agreement": within(1),
     }

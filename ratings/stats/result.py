@@ -43,6 +43,11 @@ class Value:
         given = {name: v for name, v in fields.items() if v is not None or name == "value"}
         return given | {"raters": list(self.raters)}
 
+    @classmethod
+    def from_dict(cls, record: dict[str, Any]) -> Self:
+        fields: dict[str, Any] = record | {"raters": tuple(record["raters"])}
+        return cls(**fields)
+
 
 def entry(
     statistic: str, criterion: str, raters: Sequence[str], n: int, found: Estimate, **more: Any
@@ -137,7 +142,7 @@ class Analysis(Values):
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
         def values(records: list[dict[str, Any]]) -> list[Value]:
-            return [Value(**dict(record, raters=tuple(record["raters"]))) for record in records]
+            return [Value.from_dict(record) for record in records]
 
         return cls(
             values(data["values"]),

@@ -36,7 +36,7 @@ class Command(MedleyCommand):
         add("--output", type=Path, metavar="FOLDER", help="also write the report's files here")
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
-        from ratings.reports.downloads import files_of
+        from ratings.reports.downloads import write_files
         from ratings.stats.files import analyse_file
         from ratings.stats.report.compose import compose
         from ratings.stats.report.formats import as_json, as_text
@@ -50,12 +50,7 @@ class Command(MedleyCommand):
             **{name: options[name] for name in same.split()},
         )
         if folder := options["output"]:
-            folder.mkdir(parents=True, exist_ok=True)
-            for name, make in files_of(analysed.result, analysed.bundle).items():
-                content = make()
-                (folder / name).write_bytes(
-                    content.encode() if isinstance(content, str) else content
-                )
+            write_files(analysed, folder)
         text = as_json(analysed.result) if options["json"] else as_text(compose(analysed.result))
         encoding = self.stdout.encoding or "utf-8"
         self.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))

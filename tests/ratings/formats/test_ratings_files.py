@@ -1,0 +1,134 @@
+import json
+
+import pandas as pd
+import pytest
+
+from benchmark.core.errors import UserError
+from ratings.formats.scale import Scale, parse_scale
+from ratings.stats import analyse
+from ratings.stats.files import analyse_file
+
+SCORES = {"ann": [1, 2, 3, 5, 4, 2], "ben": [1, 3, 3, 4, 5, 1], "llm": [1.5, 2, 3, 4.5, 4, 2]}
+UNITS = [(item, criterion) for item in "pqr" for criterion in ("depth", "style")]
+ROWS = [
+    {"item": item, "criterion": criterion, "rater": rater, "score": scores[index]}
+    for index, (item, criterion) in enumerate(UNITS)
+    for rater, scores in SCORES.items()
+]
+LONG = pd.DataFrame(ROWS)
+BY_RATER = LONG.pivot(index=["item", "criterion"], columns="rater", values="score")
+BY_CRITERION = LONG.pivot(index=["item", "rater"], columns="criterion", values="score")
+
+
+def label_studio():
+    def results(item, rater):
+        return [
+            {"from_name": row["criterion"], "type": "rating", "value": {"rating": row["score"]}}
+            for row in ROWS
+            if (row["item"], row["rater"]) == (item, rater)
+        ] + [{"from_name": "comment", "type": "textarea", "value": {"text": ["fine"]}}]
+
+    tasks = [
+        {
+            "id": number,
+            "data": {"item": item, "text": "..."},
+            "annotations": [
+                {"completed_by": "ann", "result": results(item, "ann")},
+                {"completed_by": {"id": "ben"}, "result": results(item, "ben")},
+                {"completed_by": "cy", "result": results(item, "ann"), "was_cancelled": True},
+            ],
+            "predictions": [{"model_version": "llm", "result": results(item, "llm")}],
+        }
+        for number, item in enumerate("pqr")
+    ]
+    return json.dumps(tasks, indent=2)
+
+
+def analysed(text, scale="1-5", **options):
+    return analyse_file(text.encode(), name="r.csv", scale=scale, **options).result
+
+
+FORMS = {
+    "long": LONG.to_csv(index=False),
+    "decimal commas": LONG.to_csv(index=False, sep=";", decimal=","),
+    "other names": LONG.set_axis(["Item ID", "Dimension", "Annotator", "Rating"], axis=1).to_csv(),
+    "a column for each rater": BY_RATER.assign(comment="fine").to_csv(),
+    "a column for each criterion": BY_CRITERION.to_csv(sep="\t"),
+    "JSON Lines": LONG.to_json(orient="records", lines=True),
+    "a row twice, and one unscored": LONG.to_csv(index=False) + "p,depth,ann,1\nz,depth,ann,NA\n",
+    "Label Studio": label_studio(),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_same_values(form):
+    expected = analyse(LONG, (1, 5), judges=["llm"])
+    assert analysed(FORMS[form], judges=["llm"]).values == expected.values
+
+
+def test_a_frame_may_keep_its_items_in_the_index():
+    options = {"scale": (1, 5), "judges": ["llm"]}
+    assert analyse(BY_RATER, **options).values == analyse(LONG, **options).values
+
+
+def test_what_was_skipped_is_said():
+    notes = analysed(FORMS["a row twice, and one unscored"], judges=["llm"]).notes
+    assert notes == [
+        "Empty scores, read as not rated: 1.",
+        "Rows that repeat an earlier row, counted once: 1.",
+    ]
+    assert "'comment'" in analysed(FORMS["a column for each rater"], judges=["llm"]).notes[-1]
+
+
+def test_a_label_that_looks_like_a_gap_is_a_label():
+    result = analysed("item,a,b\n1,None,none\n2,Some,some\n3,some,NA\n", scale="none,some")
+    assert (result.get("exact_agreement").n, result.get("kappa_unweighted").value) == (2, 1)
+    assert result.get("kappa_quadratic") is None
+
+
+HEAD = "item,cluster,criterion,rater,rater_kind,score\np,c,depth,ann,human,1\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (
+            HEAD + "\nq,c,depth,ann,human,6\n",
+            "row 4: the score '6' by 'ann' .* not on the scale 1-5",
+        ),
+        (HEAD + "q,c,depth,ann,human,good\n", "row 3: the score 'good'"),
+        (HEAD + "q,c,depth,ann,human,2.5\n", "row 3: .* not a whole number"),
+        (HEAD + "p,c,depth,ann,human,2\n", "row 3: 'ann' gives item 'p' another score .* row 2"),
+        (HEAD + "Total,,,,,1\n", "row 3: there is a score but no rater"),
+        (HEAD + "p,d,depth,ben,human,1\n", "row 3: the item 'p' has another cluster than in row 2"),
+        (HEAD + "q,c,depth,ann,judge,1\n", "row 3: the rater 'ann' has another rater_kind"),
+        (HEAD + "q,c,depth,ben,robot,1\n", "row 3: the rater_kind is 'robot'"),
+        (HEAD + "q,c,depth,ben,simulated,1\n", "row 3: .* never analysed with people"),
+        (HEAD + "q,c,Depth,ann,human,1\n", "row 3: the criterion 'Depth' is 'depth' in row 2"),
+        (HEAD + "q,c,*,ann,human,1\n", "row 3: .* report uses itself"),
+        ("item,a,b,age\n1,1,2,37\n", "row 2: the score '37' by 'age'"),
+        ("item,rater,score,length\n1,a,2,1.234\n", "row 2: the length is '1.234'"),
+        ("item,score\n1,2\n", "no 'rater' column"),
+        ("rater,score\na,2\n", "no 'item' column"),
+        ("item,criterion,rater,mark\n1,x,a,2\n", "no 'score' column.*'mark'"),
+        ("item,rater,score\n1,a,\n", "holds no scores"),
+        ('[{"id": 4, "annotations": [3]}]', "Task 4 is not as Label Studio exports it"),
+    ],
+)
+def test_a_fault_is_named_with_its_row(text, words):
+    with pytest.raises(UserError, match=words):
+        analysed(text)
+
+
+@pytest.mark.parametrize("option", ["judges", "ignore", "excluded"])
+def test_a_name_that_the_file_lacks_is_refused(option):
+    with pytest.raises(UserError, match="'nobody'"):
+        analysed(HEAD, **{option: ["nobody"]})
+
+
+def test_scales():
+    assert parse_scale("-2-2") == parse_scale([-2, -1, 0, 1, 2]) == Scale(-2, 2)
+    assert parse_scale("yes, no") == Scale(0, 1, True, ("yes", "no"))
+    for wrong in ("5-1", "1-1", "", "five", "1-5000", "a,a", "1,2,4", "0.5-1.5"):
+        with pytest.raises(UserError, match="not usable"):
+            parse_scale(wrong)
