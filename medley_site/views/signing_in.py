@@ -13,6 +13,9 @@ from django.views.decorators.cache import never_cache
 
 from medley_site import accounts
 from medley_site.forms import EmailForm, SignInForm
+from ratings import throttle
+
+RESETS_AN_HOUR = 5
 
 sign_in = LoginView.as_view(template_name="site/login.html", authentication_form=SignInForm)
 
@@ -53,7 +56,11 @@ def set_password_by_link(request: HttpRequest, user_id: int, token: str) -> Http
 @login_not_required
 def forgot_password(request: HttpRequest) -> HttpResponse:
     form = EmailForm(request.POST or None)
+    status = 200
+    if form.is_valid() and not throttle.allow(request, "password-reset", per_hour=RESETS_AN_HOUR):
+        form.add_error(None, "Too many links were asked for from here. Try again in an hour.")
+        status = 429
     if form.is_valid():
         accounts.request_password_reset(email=form.cleaned_data["email"])
     context = {"form": form, "sends_mail": settings.MEDLEY_SENDS_MAIL, "asked": form.is_valid()}
-    return render(request, "site/forgot_password.html", context)
+    return render(request, "site/forgot_password.html", context, status=status)

@@ -148,3 +148,11 @@ def test_an_api_token_is_shown_once_and_can_be_revoked(researcher_client, resear
 
     researcher_client.post("/account/api-token/", {"revoke": ""})
     assert not hasattr(User.objects.get(), "auth_token")
+
+
+def test_resets_are_rate_limited(client, researcher, settings, mailoutbox):
+    settings.MEDLEY_SENDS_MAIL = True
+    replies = [client.post("/forgot-password/", {"email": researcher.email}) for _ in range(6)]
+    assert replies[-1].status_code == 429
+    assert "Try again in an hour" in replies[-1].text
+    assert len(mailoutbox) == 5
