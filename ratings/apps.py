@@ -6,7 +6,9 @@ class RatingsConfig(AppConfig):
 
     def ready(self) -> None:
         from benchmark.dispatch import register_sweep
+        from ratings import judging
 
+        judging.register_kind()
         register_sweep("reports", _analyse_next, every=1)
 
 

@@ -4,5 +4,6 @@ app_name = "ratings"
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("ratings.urls_reports")),
     path("", include("ratings.urls_raters")),
+    path("", include("ratings.urls_own")),
     path("", include("ratings.urls_studies")),
 ]

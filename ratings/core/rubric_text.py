@@ -4,16 +4,12 @@ from typing import Any
 
 import yaml
 
-from benchmark.core.errors import UserError
 from benchmark.core.rubric import Question, Rubric, parse_rubric
-from benchmark.core.text import decode
+from ratings.core.yaml_files import read_yaml
 
 
 def read_rubric(data: bytes, *, name: str) -> Rubric:
-    try:
-        return parse_rubric(yaml.safe_load(decode(data, name=name)))
-    except yaml.YAMLError as error:
-        raise UserError(f"{name} is not valid YAML: {' '.join(str(error).split())}") from error
+    return parse_rubric(read_yaml(data, name=name))
 
 
 def rubric_text(rubric: Rubric) -> str:

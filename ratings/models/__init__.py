@@ -1,3 +1,4 @@
+from ratings.models.judges import Judge
 from ratings.models.people import Attempt, Consent, Invitation, Mail, Rater
 from ratings.models.reports import StoredReport
 from ratings.models.study import AuditEntry, ConsentVersion, Item, JudgeScore, Response, Study
@@ -12,6 +13,7 @@ __all__ = [
     "ConsentVersion",
     "Invitation",
     "Item",
+    "Judge",
     "JudgeScore",
     "Mail",
     "Rater",

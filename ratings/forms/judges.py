@@ -1,0 +1,109 @@
+"""Forms that run a judge on a study, or import its scores."""
+
+from typing import Any
+
+from django import forms
+
+from benchmark import endpoints, jobs
+from benchmark.llm.providers import read_price
+from benchmark.llm.requests import Parameters
+from benchmark.llm.scripted import KEYWORD_JUDGE
+from ratings.core.judge_names import MAX_NAME
+from ratings.judging import JudgeSpec
+from ratings.models import Judge
+
+MAX_PROMPT = 50_000
+
+
+class ResumeJudgeForm(forms.Form):
+    cases = forms.ChoiceField(
+        label="Cases to score",
+        choices=Judge.Cases,
+        initial=Judge.Cases.RATED,
+        widget=forms.RadioSelect,
+        help_text="Scores on the spare cases let the report estimate what people would have given "
+        "them all (PPI++).",
+    )
+    max_cost = forms.FloatField(
+        label="Cap on cost, in dollars", required=False, help_text="It pauses before spending more."
+    )
+
+    def limits(self) -> jobs.Limits:
+        return jobs.Limits(max_cost=self.cleaned_data["max_cost"])
+
+
+class NewJudgeForm(ResumeJudgeForm):
+    model = forms.CharField(
+        max_length=MAX_NAME,
+        help_text=f"As its endpoint calls it. {KEYWORD_JUDGE} is a script that needs no endpoint.",
+    )
+    endpoint = forms.ModelChoiceField(
+        queryset=endpoints.listed_endpoints(),
+        required=False,
+        empty_label="Found from the model's name",
+        help_text="Only an administrator adds endpoints.",
+    )
+    prompt = forms.CharField(
+        required=False,
+        max_length=MAX_PROMPT,
+        widget=forms.Textarea(attrs={"rows": 5}),
+        help_text="Anything to tell the judge beyond the rubric and the raters' instructions.",
+    )
+    name = forms.CharField(
+        required=False,
+        max_length=MAX_NAME,
+        help_text="In the report and the export. If left empty, the model's. Each prompt needs its "
+        "own.",
+    )
+    price = forms.CharField(
+        required=False, help_text="Dollars for a million tokens in and out, such as 2,8."
+    )
+    temperature = forms.FloatField(required=False, initial=0)
+    reply_format = forms.ChoiceField(
+        required=False,
+        choices={
+            "text": "Any text that holds JSON",
+            "json": "The server enforces JSON",
+            "schema": "The server enforces our schema",
+        },
+    )
+
+    def spec(self) -> JudgeSpec:
+        given = self.cleaned_data
+        price = read_price(given["price"]) if given["price"] else None
+        return JudgeSpec(
+            model=endpoints.site_model(given["model"], endpoint=given["endpoint"], price=price),
+            name=given["name"],
+            prompt=given["prompt"],
+            parameters=Parameters(
+                temperature=given["temperature"] or 0, reply_format=given["reply_format"] or "text"
+            ),
+        )
+
+
+def initial_from(judge: Judge) -> dict[str, Any]:
+    price = judge.target.price
+    return {
+        **judge.parameters,
+        "model": judge.model,
+        "endpoint": judge.target.endpoint_id,
+        "prompt": judge.prompt,
+        "cases": judge.cases,
+        "price": f"{price.input:g},{price.output:g}" if price else "",
+        "max_cost": judge.job.max_cost,
+    }
+
+
+class ImportScoresForm(forms.Form):
+    file = forms.FileField(
+        label="Table of scores", max_length=200, help_text="CSV, TSV, xlsx or JSON Lines."
+    )
+    name = forms.CharField(
+        label="The judge's name",
+        required=False,
+        max_length=MAX_NAME,
+        help_text="Not needed if the table has a judge or rater column.",
+    )
+    skip_unknown = forms.BooleanField(
+        required=False, label="Skip rows about items that are not in this study"
+    )

@@ -1,0 +1,114 @@
+"""Forms for a researcher's own items and rubric."""
+
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+
+from benchmark.core.errors import UserError
+from benchmark.core.resources import DATA_DIR
+from benchmark.core.rubric import Rubric
+from benchmark.core.tables import check_size
+from ratings.core.own_table import parse_options, table_pool
+from ratings.core.pool import Pool
+from ratings.core.rubric_text import read_rubric
+from ratings.forms.design import NamedDesignForm
+from ratings.forms.reports import NamesField
+
+MAX_RUBRIC_BYTES = 500_000
+
+
+def content_of(upload: "UploadedFile[bytes]") -> bytes:
+    check_size(upload.size or 0, upload.name or "The file")
+    return upload.read()
+
+
+def _starter_rubric() -> str:
+    return (DATA_DIR / "examples" / "starter_rubric.yaml").read_text(encoding="utf-8")
+
+
+class RubricFields(forms.Form):
+    """Cleans to a `rubric`. Show it with ratings/own/_rubric_fields.html."""
+
+    rubric_text = forms.CharField(
+        label="Rubric",
+        required=False,
+        strip=False,
+        max_length=MAX_RUBRIC_BYTES,
+        initial=_starter_rubric,
+        widget=forms.Textarea(attrs={"rows": 12, "class": "source", "spellcheck": "false"}),
+        help_text="In YAML. The scale is a range (1-5), numbers with names, or a list of labels "
+        "that have no order ([yes, no, unsure]). Raters and judges both read it.",
+    )
+    rubric_file = forms.FileField(
+        label="Or upload a rubric", required=False, help_text="It is used in place of the text."
+    )
+
+    def clean(self) -> dict[str, Any]:
+        super().clean()
+        upload = self.cleaned_data.get("rubric_file")
+        try:
+            if not {"rubric_text", "rubric_file"} & self.errors.keys():
+                self.cleaned_data["rubric"] = self._rubric(upload)
+        except UserError as error:
+            self.add_error("rubric_file" if upload else "rubric_text", str(error))
+        return self.cleaned_data
+
+    def _rubric(self, upload: "UploadedFile[bytes] | None") -> Rubric:
+        if upload is None:
+            return read_rubric(self.cleaned_data["rubric_text"].encode(), name="The rubric")
+        if (upload.size or 0) > MAX_RUBRIC_BYTES:
+            raise UserError(f"{upload.name} is too large to be a rubric.")
+        return read_rubric(upload.read(), name=upload.name or "The rubric")
+
+
+class RubricForm(RubricFields):
+    discard = forms.BooleanField(required=False, label="Discard them")
+
+
+class StudyFromItemsForm(RubricFields, NamedDesignForm):
+    file = forms.FileField(
+        label="Table of responses",
+        max_length=200,
+        help_text="CSV, TSV, xlsx or JSON Lines, with the columns prompt, system and response. "
+        "Only response is needed; item, case and domain are read too. Raters see no other column.",
+    )
+    pairing = forms.ChoiceField(
+        label="Raters see",
+        choices={
+            "auto": "Pairs if there are two responses to a prompt, and otherwise one at a time",
+            "pairs": "Pairs, however many responses a prompt has",
+            "single": "One response at a time",
+        },
+        initial="auto",
+        widget=forms.RadioSelect,
+    )
+    systems = NamesField(
+        required=False, help_text="With commas between. If left empty, all. The first is arm 1."
+    )
+    prompt_columns = NamesField(required=False, help_text="What raters read before the response.")
+    response_columns = NamesField(
+        required=False, help_text="One column, or one for each system, named after it."
+    )
+    system_column = forms.CharField(required=False)
+    hide = NamesField(
+        label="Further names to hide",
+        required=False,
+        help_text="Systems' names are struck from the texts, unless they are everyday words.",
+    )
+    keep = NamesField(label="Names to leave in the texts", required=False)
+
+    def pool(self) -> Pool:
+        given = self.cleaned_data
+        options = {key: given[key] for key in ("pairing", "systems", "hide", "keep")}
+        options["columns"] = {
+            "prompt": given["prompt_columns"],
+            "response": given["response_columns"],
+            "system": given["system_column"],
+        }
+        return table_pool(
+            source=content_of(given["file"]),
+            name=given["file"].name,
+            options=parse_options(options),
+            rubric=given["rubric"],
+        )
