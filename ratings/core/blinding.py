@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 from benchmark.core.material import Answer, Context
 from benchmark.core.rubric import Level, Question, Score
+from ratings.core.citations import split_title
 from ratings.core.sheet import SIDES, Sheet, field_name
 
 INLINE_CONTEXT_WORDS = 120
+OPENING_WORDS = 14
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,25 @@ class PairView:
     def context_is_short(self) -> bool:
         """Then it stands above the responses, and not a click away."""
         return not self.context.references and self.context.words <= INLINE_CONTEXT_WORDS
+
+    @property
+    def opening(self) -> str:
+        text = self.context.sections[0].text if self.context.sections else ""
+        return " ".join(re.sub(r"[*#`]", "", text[:200]).split()[:OPENING_WORDS]) + "…"
+
+    @property
+    def reference_title(self) -> str:
+        return split_title(self._reference_names)[0]
+
+    @property
+    def reference_labels(self) -> list[tuple[str, str]]:
+        """Each reference's name, and what is left of it beside the common title."""
+        names = self._reference_names
+        return list(zip(names, split_title(names)[1], strict=True))
+
+    @property
+    def _reference_names(self) -> tuple[str, ...]:
+        return tuple(reference.name for reference in self.context.references)
 
 
 def pair_view(

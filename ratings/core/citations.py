@@ -17,19 +17,24 @@ def link_citations(html: str, names: tuple[str, ...]) -> str:
     return "".join(part if part.startswith("<") else link(part) for part in _TAG.split(html))
 
 
+def split_title(names: tuple[str, ...]) -> tuple[str, tuple[str, ...]]:
+    """("Analyst A", "Analyst B") is the title "Analyst" and the labels A and B."""
+    titles = {name.rpartition(" ")[0] for name in names}
+    if len(titles) != 1:
+        return "", names
+    return titles.pop(), tuple(name.rpartition(" ")[2] for name in names)
+
+
 @lru_cache(maxsize=64)
 def _linker(names: tuple[str, ...]) -> Callable[[str], str]:
-    names = tuple(escape(name, quote=False) for name in names)
-    titles, _, labels = zip(*(name.rpartition(" ") for name in names), strict=True)
-    if len(set(titles)) > 1 or not titles[0]:
-        return partial(
-            re.compile(rf"\b{_either(names)}\b").sub, lambda m: _button(m[0], m[0], names)
-        )
-    # Names such as "Analyst A" are also cited in lists: "Analysts A, C and F".
-    title, label = f"(?i:{re.escape(titles[0])})", _either(labels)
-    cited = re.compile(rf"\b{title}s? {label}\b(?:{_AND}{label}\b)*")
-    member = re.compile(rf"\b(?:{title} )?({label})\b")
-    link_members = partial(member.sub, lambda m: _button(m[0], m[1], labels))
+    title, labels = split_title(tuple(escape(name, quote=False) for name in names))
+    label, any_case = _either(labels), f"(?i:{re.escape(title)})"
+    member = re.compile(rf"\b(?:{any_case} )?({label})\b" if title else rf"\b({label})\b")
+    link_members = partial(member.sub, lambda match: _button(match[0], match[1], labels))
+    if not title:
+        return link_members
+    # A label counts only after its title, alone or in a list: "Analysts A, C and F".
+    cited = re.compile(rf"\b{any_case}s? {label}\b(?:{_AND}{label}\b)*")
     return partial(cited.sub, lambda match: link_members(match[0]))
 
 

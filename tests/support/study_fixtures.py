@@ -76,23 +76,31 @@ def invite():
     return invite_one
 
 
+def rate_some(rater, count=None):
+    """Score the next `count` pairs, or all, at random and without pages. Return how many are left."""
+    from ratings import assignments, journey
+
+    rng = Random(rater.number)
+    journey.give_consent(rater=rater, version=rater.study.consent_version)
+    journey.begin(rater=rater)
+    left = rater.assignments.filter(version=0).select_related("item").order_by("position")
+    for assignment in list(left)[:count]:
+        fields = assignments.sheet_of(rater, assignment).fields
+        entries = {name: str(rng.choice(rater.study.rubric.values)) for name in fields}
+        assignments.submit(rater=rater, assignment=assignment, entered=assignments.Entered(entries))
+    return left.all().count()
+
+
 @pytest.fixture
 def rate_all():
-    """`rate_all(study)` fills every free place with a rater who scores at random, without pages."""
-    from ratings import assignments, journey, recruitment, shares
+    """`rate_all(study)` fills every free place with a rater who scores at random."""
+    from ratings import recruitment, shares
 
     def fill(study):
-        rng = Random(0)
         count = sum(shares.free_places(study).values())
         raters = [each.rater for each in recruitment.invite(study=study, count=count)]
         for rater in raters:
-            journey.give_consent(rater=rater, version=study.consent_version)
-            journey.begin(rater=rater)
-            for assignment in rater.assignments.order_by("position"):
-                fields = assignments.sheet_of(rater, assignment).fields
-                entries = {name: str(rng.choice(study.rubric.values)) for name in fields}
-                entered = assignments.Entered(entries)
-                assignments.submit(rater=rater, assignment=assignment, entered=entered)
+            rate_some(rater)
         return raters
 
     return fill
