@@ -2,14 +2,13 @@
 
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
-from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from medley_site import accounts
-from medley_site.forms import OwnEmailForm
+from medley_site.forms import ChangePasswordForm, ChoosePasswordForm, OwnEmailForm
 from medley_site.views.access import researcher
 
 
@@ -26,7 +25,7 @@ def account(request: HttpRequest) -> HttpResponse:
 
 def change_password(request: HttpRequest) -> HttpResponse:
     user = researcher(request)
-    form_class = PasswordChangeForm if user.has_usable_password() else SetPasswordForm
+    form_class = ChangePasswordForm if user.has_usable_password() else ChoosePasswordForm
     form = form_class(user, request.POST or None)
     if form.is_valid():
         update_session_auth_hash(request, form.save())

@@ -4,7 +4,6 @@ from axes.utils import reset as lift_lockout
 from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import SetPasswordForm
 from django.contrib.auth.models import User
 from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
@@ -12,7 +11,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
 from medley_site import accounts
-from medley_site.forms import EmailForm, SignInForm
+from medley_site.forms import ChoosePasswordForm, EmailForm, SignInForm
 from ratings import throttle
 
 RESETS_AN_HOUR = 5
@@ -47,7 +46,7 @@ def set_password_by_link(request: HttpRequest, user_id: int, token: str) -> Http
     user = accounts.user_of_link(route="set-password", user_id=user_id, token=token)
     if user is None:
         return _spent(request)
-    form = SetPasswordForm(user, request.POST or None)
+    form = ChoosePasswordForm(user, request.POST or None)
     if form.is_valid():
         return _enter(request, form.save())
     return render(request, "site/password.html", {"form": form, "account": user})

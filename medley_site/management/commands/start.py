@@ -24,7 +24,7 @@ class Command(MedleyCommand):
 
     def handle(self, *args: Any, demo: bool, host: str, port: int, **options: Any) -> None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        with serving.listen(host, port) as listener, embedded_worker():
+        with serving.listen(host, port) as listener:
             if demo:
                 self._add_demo()
             server = create_server(
@@ -35,13 +35,15 @@ class Command(MedleyCommand):
                 asyncore_use_poll=True,
                 clear_untrusted_proxy_headers=not settings.MEDLEY_BEHIND_PROXY,
             )
-            self.stdout.write(serving.greeting(host))
-            self.stdout.flush()
-            server.run()
+            with embedded_worker():
+                self.stdout.write(serving.greeting(host))
+                self.stdout.flush()
+                server.run()
 
     def _add_demo(self) -> None:
         from ratings.demo import ensure_demo
 
+        self.stderr.write("Preparing the demo. The first time takes about half a minute.", str)
         for line in ensure_demo(owner=accounts.first_administrator()):
             self.stdout.write(line)
         self.stdout.write("")
