@@ -13,6 +13,9 @@ class RatingsConfig(AppConfig):
 
 
 def _analyse_next() -> None:
-    from ratings.reports.queue import work_next  # loads NumPy, which most commands do without
+    from ratings.models import StoredReport
 
-    work_next()
+    if StoredReport.objects.exclude(due_at=None).exists():
+        from ratings.reports import queue  # slow to import, and most workers never need it
+
+        queue.work_next()

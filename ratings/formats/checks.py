@@ -1,5 +1,6 @@
 """From a table of text to checked scores. The first fault is reported with its row."""
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
@@ -27,6 +28,7 @@ _SIDES = {
     **dict.fromkeys(["left", "l", "a", "first", "1"], LEFT),
     **dict.fromkeys(["right", "r", "b", "second", "2"], RIGHT),
 }
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:[,.\s']\d{3})+")
 _KEY = ["item", "criterion", "rater", "occasion"]
 
 
@@ -86,7 +88,7 @@ class _Checker:
         rows["arm"] = self._convert("arm", _one_or_two(0), "1 or 2").astype(np.int8)
         rows["occasion"] = self._convert("occasion", _one_or_two(1), "1 or 2").astype(np.int8)
         for column in ("position", "length"):
-            rows[column] = self._convert(column, _count, "a whole number")
+            rows[column] = self._convert(column, _count, "a plain whole number")
 
     def read_scores(self, scale: Scale) -> None:
         where = "the score {score!r} by {rater!r} on {criterion!r}"
@@ -155,7 +157,7 @@ class _Checker:
         if faulty.any():
             row = self.rows.iloc[faulty.argmax()]
             cells = {column: str(cell)[:60] for column, cell in row.items()}
-            more = f" Like it: {faulty.sum() - 1:,} more." if faulty.sum() > 1 else ""
+            more = f" The fault occurs {faulty.sum():,} times." if faulty.sum() > 1 else ""
             raise UserError(f"{self.file}, row {row.name}: {problem.format_map(cells)}{more}")
 
 
@@ -174,9 +176,8 @@ def _one_or_two(default: int) -> Callable[[str], float | None]:
 def _count(text: str) -> float | None:
     if is_missing(text):
         return np.nan
-    # "1,234" may be a thousand or a fraction; only a fraction of zeros is taken as one.
+    if _GROUPED.fullmatch(text):
+        # 1,234 cannot be a fraction here, but 5.000 may be five or five thousand.
+        return None if re.fullmatch(r"\d+[.,]000", text) else float(re.sub(r"\D", "", text))
     number = parse_number(text)
-    grouped = text[-4:-3] in (",", ".")
-    return (
-        number if number is not None and number >= 0 and number % 1 == 0 and not grouped else None
-    )
+    return number if number is not None and number >= 0 and number % 1 == 0 else None

@@ -46,6 +46,7 @@ def to_long(
     notes, used = [], []
     if "score" not in frame:
         across = "criterion" if "rater" in frame else "rater"
+        _refuse_ambiguous(frame, scale, across, name)
         used = [column for column in others if _holds_scores(frame[column], scale)]
         if across in frame or not used:
             raise _no_column(name, "score", frame)
@@ -96,6 +97,18 @@ def _text(cells: pd.Series) -> pd.Categorical:
 def _holds_scores(cells: pd.Series, scale: Scale) -> bool:
     texts = _text(cells).categories
     return any(scale.read(text) is not None for text in texts if not is_missing(text))
+
+
+def _refuse_ambiguous(frame: pd.DataFrame, scale: Scale, across: str, name: str) -> None:
+    """A rater called "model", or a criterion called "length", would silently go missing."""
+    for column, called in (("system", "'model' or 'system'"), ("length", "'length'")):
+        texts = _text(frame[column]).categories if column in frame else []
+        scores = [scale.read(text) for text in texts if not is_missing(text)]
+        if scores and all(s is not None and scale.low <= s <= scale.high for s in scores):
+            raise UserError(
+                f"{name}: the column {called} seems to hold scores, but that name describes an "
+                f"item. If it is a {across}, rename it; if not, have it ignored."
+            )
 
 
 def _melt(frame: pd.DataFrame, columns: list[str], across: str) -> pd.DataFrame:

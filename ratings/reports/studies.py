@@ -63,7 +63,7 @@ def _settings(study: Study, scale: Scale, raters: set[str]) -> Settings:
     # Drawn from every case of the study, so that the set does not shift as ratings arrive.
     clusters = study.drawn_items.values_list("cluster", flat=True)
     excluded = {rater.pseudonym for rater in study.raters.exclude(excluded_at=None)}
-    runs = [] if scale.nominal or study.pairing in _ARMS else list(_whole_runs(study))
+    runs = list(_whole_runs(study)) if study.at_random and not scale.nominal else []
     return Settings(
         scale=scale,
         margin=study.margin,
@@ -72,7 +72,7 @@ def _settings(study: Study, scale: Scale, raters: set[str]) -> Settings:
         held_out=sorted(held_out(clusters, share=study.holdout, seed=study.design.seed)),
         excluded=sorted(excluded & raters),
         compare_on=_comparable(study),
-        random_cases=study.at_random and bool(runs),
+        random_cases=bool(runs),
         whole_runs=runs,
         families=_families(study),
         title=study.title,

@@ -110,10 +110,11 @@ def _preference(result: Analysis, judge: str) -> str:
     if not found or not found.counts or not any(found.counts.values()):
         return ""
     same, ties = found.counts["same"], sum(found.counts.values()) - found.n
+    share = f" ({number(found, percent=True)})"
     difference = result.subsets.get("comparable", result).get("paired_difference", COMPOSITE, judge)
     return (
-        f"Judge and raters prefer the same response in {same:,} of {counted(found.n, 'pair')}, "
-        f"{number(found, percent=True)}; in {ties:,} more, one of them or both saw a tie. The "
+        f"Judge and raters prefer the same response in {same:,} of {counted(found.n, 'pair')}"
+        f"{share if found.n else ''}, not counting {counted(ties, 'tie')}. The "
         f"judge's own paired difference is {spelled(difference, signed=True)}."
     )
 
@@ -176,7 +177,9 @@ def _side_by_side(result: Analysis, parts: dict[str, Values]) -> Table:
         for judge in result.summary.judges
         for title, part in parts.items()
     ]
-    return Table("judges", "Pooled figures", ["Judge", "Shared cases", *columns, "Verdict"], rows)
+    return Table(
+        "judges", "Pooled figures", ["Judge", "Cases in the gap", *columns, "Verdict"], rows
+    )
 
 
 def _by_dimension(result: Analysis) -> Iterator[Table]:
@@ -234,7 +237,11 @@ def biases(result: Analysis) -> Iterator[Section]:
     if rows:
         note = (
             f"In points of the {result.settings.scale} scale. These are associations, not causes, "
-            f"and among {len(rows)} intervals one may exclude zero by chance."
+            "and among several intervals one may exclude zero by chance."
         )
         columns = ["Bias", "Of", "Measured as", "Estimate", "Excludes zero"]
-        yield Section("biases", "Biases", tables=[Table("biases", "Biases", columns, rows, note)])
+        yield Section(
+            "biases",
+            "Biases",
+            tables=[Table("biases", "What else moves the scores", columns, rows, note)],
+        )

@@ -15,9 +15,10 @@ from ratings.stats.report.document import (
     sign,
     spelled,
 )
-from ratings.stats.result import POOLED, Analysis, Value
+from ratings.stats.result import COMPOSITE, POOLED, Analysis, Value
 
 LOW_BAR = 0.4
+WIDE_APART = 1 / 3  # of the scale
 
 
 def overall(result: Analysis) -> Verdict:
@@ -141,16 +142,35 @@ def _points(result: Analysis, found: Value) -> Iterator[str]:
     yield from _low_bar(result, judge)
     yield from _leniency(result, judge)
     yield from _careless(result, judge)
-    rate = result.get("alt_test_winning_rate", POOLED, judge)
-    if rate and (rate.value or 0) >= PASS_RATE and found.verdict != gap.SUPPORTED:
-        yield "It passes the alt-test, which a judge that always gives a typical score can do too."
+    yield from _against_alt_test(result, found)
     if found.verdict == gap.SUPPORTED or passed:
         yield (
             "Support holds for these raters, this mix of systems and the judge as it was used "
             "here. A judge's mean of several scores is steadier than a person's single score."
         )
+        yield from _easy_contrast(result)
         if "held_out" in result.subsets:
             yield _held_out(result, judge)
+
+
+def _against_alt_test(result: Analysis, found: Value) -> Iterator[str]:
+    rate = result.get("alt_test_winning_rate", POOLED, *found.raters)
+    if rate is None or rate.value is None:
+        return
+    if rate.value >= PASS_RATE and found.verdict != gap.SUPPORTED:
+        yield "It passes the alt-test, which a judge that always gives a typical score can do too."
+    if rate.value < PASS_RATE and found.verdict == gap.SUPPORTED:
+        yield "It fails the alt-test, which asks instead how often it is the nearer to a rater."
+
+
+def _easy_contrast(result: Analysis) -> Iterator[str]:
+    means = [each.value or 0 for each in result.select("system_mean", COMPOSITE)]
+    spread = max(means, default=0) - min(means, default=0)
+    if spread > WIDE_APART * (result.settings.scale.size - 1):
+        yield (
+            f"The systems are up to {spread:.1f} points apart, which makes agreeing easy. Between "
+            "closer systems the judge is untested."
+        )
 
 
 def _low_bar(result: Analysis, judge: str) -> Iterator[str]:
@@ -195,7 +215,5 @@ def _careless(result: Analysis, judge: str) -> Iterator[str]:
 
 def _held_out(result: Analysis, judge: str) -> str:
     found = result.subsets["held_out"].get("judge_gap", POOLED, judge)
-    return (
-        "If its prompt was tuned on this study, go by the held-out cases instead. There the "
-        f"verdict is: {badge(found).text}."
-    )
+    there = badge(found).text if found and found.value is not None else "too few for a verdict"
+    return f"If its prompt was tuned on this study, go by the held-out cases instead: {there}."
