@@ -97,11 +97,14 @@ class Verdict:
     points: Sequence[str] = ()
     each: Sequence[tuple[str, Cell]] = ()
     """The verdict on each dimension, or on each of several judges."""
+    parts_are: str = "dimension"
 
     @property
     def parts(self) -> list[tuple[Cell, str]]:
         """Each verdict, with those to which it applies."""
         words = sorted({word for _, word in self.each}, key=lambda word: VERDICTS.index(word.text))
+        if len(words) == 1:
+            return [(words[0], f"all {len(self.each)} {self.parts_are}s")]
         return [(word, listed([name for name, w in self.each if w == word], 12)) for word in words]
 
     @property

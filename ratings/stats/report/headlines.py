@@ -47,19 +47,17 @@ def _unavailable(title: str, found: Value | None) -> Headline:
 
 def _agreement(result: Analysis) -> Headline:
     kappa, alpha = result.get(kappa_of(result)), result.get(alpha_of(result))
-    weights = "Cohen's kappa" if result.settings.scale.nominal else "Quadratic-weighted kappa"
-    title, found, over = f"Rater agreement: {weights}", kappa, ""
+    name = "Cohen's kappa" if result.settings.scale.nominal else "Quadratic-weighted kappa"
+    title, found, over = "Rater agreement (kappa)", kappa, ""
     if is_sparse(result) or not kappa or kappa.value is None:
-        title, found = "Rater agreement: Krippendorff's alpha", alpha
+        title, found, name = "Rater agreement (alpha)", alpha, "Krippendorff's alpha"
         if kappa and kappa.value is not None:
-            over = (
-                f" Raters overlap little, so alpha leads; their mean kappa is {number(kappa).text}."
-            )
+            over = f" Raters overlap little, so it leads; their mean kappa is {number(kappa).text}."
     elif (kappa.pairs or 0) > 1:
         over = f" It is the mean over {kappa.pairs:,} pairs of raters."
     if not found or found.value is None:
-        return _unavailable(f"Rater agreement: {weights}", kappa)
-    sentence = f"How far raters agree beyond chance (0) towards the same scores (1).{over}"
+        return _unavailable("Rater agreement (kappa)", kappa)
+    sentence = f"{name}: 0 is chance, and 1 is the same scores throughout.{over}"
     if spread := _range(result, found.statistic):
         sentence += f" Pooling counts differences between dimensions as agreement.{spread}"
     return Headline(title, number(found), sentence)
@@ -98,7 +96,7 @@ def _difference(result: Analysis) -> Headline:
 def _convergence(result: Analysis) -> Headline:
     nominal = result.settings.scale.nominal
     statistic = "judge_gap_judge_kappa" if nominal else "spearman"
-    title = "Judge with a rater: kappa" if nominal else "Human-LLM convergence: Spearman's rho"
+    title = "Judge with a rater (kappa)" if nominal else "Human-LLM convergence (rho)"
     found = result.select(statistic)
     if not found:
         return Headline(title, Cell(NONE), "Not available: there are no scores by a judge.")
@@ -110,8 +108,8 @@ def _convergence(result: Analysis) -> Headline:
         sentence = f"How far {who} agrees with a rater beyond chance (0), within dimensions."
     else:
         sentence = (
-            f"Response-profile convergence: how far {who} orders the scores as the raters' mean "
-            "does, from unrelated (0) to alike (1). It ignores leniency, and is no verdict."
+            f"Response-profile convergence, by Spearman: 1 if {who} ranks all scores as the "
+            "raters' mean does, 0 if unrelated. It ignores leniency."
         )
     return Headline(title, number(best), sentence + _range(result, statistic, *best.raters))
 

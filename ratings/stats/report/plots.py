@@ -18,7 +18,7 @@ _MOST_LEVELS_LABELLED = 12
 Series = Mapping[str, Sequence[Value | None]]
 
 
-def _short(name: str, most: int = 30) -> str:
+def _short(name: str, most: int = 36) -> str:
     name = "".join(c if c.isprintable() else " " for c in name)
     return name if len(name) <= most else f"{name[: most - 1]}…"
 
@@ -62,12 +62,13 @@ def forest(result: Analysis, judge: str, suffix: str) -> Figure:
         name: [result.get(statistic, criterion, judge) for criterion in rows]
         for name, statistic in (
             ("Rater with rater", "judge_gap_human_kappa"),
-            (f"{_short(judge, 19)} with rater", "judge_gap_judge_kappa"),
+            ("Judge with rater", "judge_gap_judge_kappa"),
         )
     }
 
     def draw(figure: Any) -> None:
-        axes = _dots(figure, list(rows.values()), series, "Kappa within dimensions, 95% interval")
+        label = f"Kappa within dimensions, 95% interval\nJudge: {_short(judge)}"
+        axes = _dots(figure, list(rows.values()), series, label)
         axes.axvline(floor, color=GREY, linewidth=0.8, linestyle=":")
         _coefficients(axes)
 
@@ -82,7 +83,9 @@ def gaps(result: Analysis, judge: str, suffix: str) -> Figure:
     found = [result.get("judge_gap", criterion, judge) for criterion in rows]
 
     def draw(figure: Any) -> None:
-        axes = _dots(figure, list(rows.values()), {"": found}, f"Gap in kappa of {_short(judge)}")
+        axes = _dots(
+            figure, list(rows.values()), {"": found}, f"Gap in kappa\nJudge: {_short(judge)}"
+        )
         limits = np.array(
             [(v.verdict_low, v.verdict_high) if v else (None, None) for v in found], float
         )
@@ -129,6 +132,18 @@ def profiles(result: Analysis) -> Figure:
     return Figure("profiles", "Dimension profiles", caption, draw, _height(len(rows), len(series)))
 
 
+def paired(result: Analysis, rows: Sequence[tuple[str, Value]]) -> Figure:
+    first, second = result.summary.arms
+
+    def draw(figure: Any) -> None:
+        label = f"{_short(first)}\nminus {_short(second)}"
+        axes = _dots(figure, [title for title, _ in rows], {"": [v for _, v in rows]}, label)
+        axes.axvline(0, color=GREY, linewidth=0.8)
+
+    caption = f"With 95% intervals. Right of zero, raters scored {first} higher."
+    return Figure("paired", "The paired difference", caption, draw, _height(len(rows) - 1, 2))
+
+
 def severity(result: Analysis) -> Figure:
     found = sorted(result.select("rater_severity", POOLED), key=lambda each: each.value or 0)
     caption = "Left of zero is stricter than the other raters on the same units."
@@ -150,7 +165,8 @@ def confusion(result: Analysis, judge: str | None = None, suffix: str = "") -> F
 
     def draw(figure: Any) -> None:
         counts = np.array(tables["judge_confusion"][judge] if judge else tables["confusion"])
-        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        counts = counts.T  # the rater across and the judge up, as in the scatter plot
+        shares = counts / np.maximum(counts.sum(axis=0), 1)
         axes, edges = figure.subplots(), np.arange(len(names) + 1) - 0.5
         labelled = len(names) <= _MOST_LEVELS_LABELLED
         axes.pcolormesh(edges, edges, shares, cmap="GnBu", vmin=0, vmax=1, rasterized=not labelled)
@@ -164,11 +180,11 @@ def confusion(result: Analysis, judge: str | None = None, suffix: str = "") -> F
         slant = 45 if max(map(len, names)) * len(names) > 36 else 0
         axes.set_xticks(range(0, len(names), step), names[::step], rotation=slant)
         axes.set_yticks(range(0, len(names), step), names[::step])
-        axes.set(xlabel=_short(judge or "Another rater"), ylabel="A rater", aspect="equal")
+        axes.set(xlabel="A rater", ylabel=_short(judge or "Another rater"), aspect="equal")
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
 
-    shading = "over all dimensions, shaded by the share of each row."
+    shading = "over all dimensions, shaded by the share of each column."
     if judge:
         caption = f"Counts {shading} The judge's score is rounded for this figure alone."
         return Figure(f"judge-confusion{suffix}", "Scores: judge against rater", caption, draw, 3.6)

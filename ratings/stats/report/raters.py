@@ -18,7 +18,7 @@ from ratings.stats.report.document import (
     number,
     rows_of,
 )
-from ratings.stats.result import COMPOSITE, POOLED, Analysis, Values
+from ratings.stats.result import COMPOSITE, POOLED, Analysis, Value, Values
 
 _MOST_SCORES_SHOWN = 8
 
@@ -69,30 +69,37 @@ def agreement(result: Analysis) -> Section:
 def scores(result: Analysis) -> Iterator[Section]:
     if result.settings.scale.nominal:
         return
-    tables = [*_paired(result), *_systems(result)]
-    figures = [plots.profiles(result)] if dimensions(result) else []
+    tables, figures = [], [plots.profiles(result)] if dimensions(result) else []
+    if differences := _differences(result):
+        tables.append(_paired(result, differences))
+        figures.append(plots.paired(result, differences))
+    tables += _systems(result)
     if tables or figures:
         yield Section("scores", "How did the responses score?", [], tables, figures)
 
 
-def _paired(result: Analysis) -> Iterator[Table]:
+def _differences(result: Analysis) -> list[tuple[str, Value]]:
     whole = result.get("paired_difference", COMPOSITE)
     if not whole or not whole.n:
-        return
+        return []
     found = [("Composite", whole)]
-    if comparable := result.subsets.get("comparable"):
-        apt = comparable.get("paired_difference", COMPOSITE) or whole
-        found = [("Composite of those that apply to both", apt), ("Composite of all", whole)]
+    comparable = result.subsets.get("comparable")
+    if comparable and (apt := comparable.get("paired_difference", COMPOSITE)):
+        found = [("Composite of the comparable", apt), ("Composite of all", whole)]
     for criterion, title in dimensions(result).items():
         unfair = comparable and criterion not in result.settings.compare_on
         if each := result.get("paired_difference", criterion):
-            found.append((title + " (applies to one only)" * bool(unfair), each))
+            found.append((f"{title} (not comparable)" if unfair else title, each))
+    return found
+
+
+def _paired(result: Analysis, differences: list[tuple[str, Value]]) -> Table:
     first, second = result.summary.arms
-    yield Table(
+    return Table(
         "paired",
         f"Paired difference: {first} minus {second}",
         ["Dimension", "Cases", "Difference"],
-        [[Cell(title), count(each.n), number(each, signed=True)] for title, each in found],
+        [[Cell(title), count(each.n), number(each, signed=True)] for title, each in differences],
         "The composite is a response's mean over its dimensions. The intervals of single "
         "dimensions are not adjusted for their number.",
     )

@@ -55,7 +55,7 @@ def overall(result: Analysis) -> Verdict:
     )
     if by_word[gap.NO_VERDICT]:
         detail += f" {of_judge(result, by_word[gap.NO_VERDICT][0]).detail}"
-    return Verdict(word, sentence, detail, points, list(found.items()))
+    return Verdict(word, sentence, detail, points, list(found.items()), "judge")
 
 
 def _some(part: int, whole: int) -> str:
@@ -100,7 +100,7 @@ def of_judge(result: Analysis, judge: str) -> Verdict:
 
 
 _SENTENCES = {
-    gap.SUPPORTED: "{} agrees with the raters at least nearly as well as they do with each other.",
+    gap.SUPPORTED: "{} agrees with the raters about as well as they do with each other, or better.",
     gap.NOT_SUPPORTED: "{} agrees with the raters clearly less than they agree with each other.",
     gap.NO_VERDICT: "The raters agree too little to be a standard for {}.",
     gap.INCONCLUSIVE: "These ratings cannot tell whether {} can stand in for a rater.",
