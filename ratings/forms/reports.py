@@ -52,8 +52,8 @@ class UploadForm(forms.Form):
         help_text=f"For the alt-test: {DEFAULT_EPSILON} for experts (default), 0.15 for skilled "
         "raters, 0.1 for crowd workers.",
     )
-    random_cases = forms.NullBooleanField(
-        widget=forms.CheckboxInput,
+    random_cases = forms.BooleanField(
+        required=False,
         label="The rated cases are a random draw from those that the judge scored (for PPI++)",
     )
 
@@ -82,6 +82,8 @@ class PlannerForm(forms.Form):
     minutes = forms.FloatField(label="Minutes a pair")
     pairs = forms.IntegerField(label="Your pairs")
     raters = forms.IntegerField(label="Your raters")
+    studies = forms.IntegerField()
+    seed = forms.IntegerField()
 
     def __init__(self, given: dict[str, Any]) -> None:
         defaults = Question().model_dump(exclude_none=True)

@@ -6,6 +6,7 @@ from operator import itemgetter
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
+from benchmark.core.names import family_of
 from ratings import exports
 from ratings.formats.scale import Scale
 from ratings.models import Item, JudgeScore, Response, Study
@@ -95,7 +96,9 @@ def _comparable(study: Study) -> list[str]:
 
 def _families(study: Study) -> dict[str, str]:
     responses = Response.objects.filter(item__study=study).exclude(family="")
-    return dict(responses.values_list("system", "family").distinct().order_by("system", "family"))
+    systems = responses.values_list("system", "family").distinct().order_by("system", "family")
+    judges = study.judges.order_by("name").values_list("name", "model")
+    return dict(systems) | {name: family_of(model) for name, model in judges if model}
 
 
 def _whole_runs(study: Study) -> Iterator[WholeRun]:

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from benchmark.core.errors import UserError, first_problem
-from ratings.formats.scale import Scale
+from ratings.formats.scale import MAX_LEVELS, Scale
 
 DEFAULT_MARGIN = 0.1
 DEFAULT_EPSILON = 0.2
@@ -53,6 +53,13 @@ class Settings(BaseModel):
     caveats: list[str] = []
     procedure: str = ""
     """How the ratings were collected, for the methods paragraph."""
+
+    @field_validator("scale")
+    @classmethod
+    def _is_usable(cls, scale: Scale) -> Scale:
+        if not 2 <= scale.size <= MAX_LEVELS or len(scale.names) != scale.size:
+            raise ValueError(f"it needs 2 to {MAX_LEVELS} levels")
+        return scale
 
 
 def parse_settings(given: Mapping[str, Any]) -> Settings:

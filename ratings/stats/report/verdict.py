@@ -109,7 +109,7 @@ _SENTENCES = {
 
 def _how_sure(found: Value, people: Value, margin: float) -> str:
     if found.verdict == gap.SUPPORTED:
-        return f"That rules out a shortfall of more than the margin, {margin:g}."
+        return f"That rules out a shortfall beyond the margin of {margin:g}."
     if found.verdict == gap.NOT_SUPPORTED:
         return f"The whole interval lies beyond the margin of -{margin:g}."
     if found.low is None or people.low is None:
@@ -133,12 +133,12 @@ def _points(result: Analysis, found: Value) -> Iterator[str]:
     passed = [title for title, word in each.items() if word == gap.SUPPORTED]
     if found.verdict == gap.SUPPORTED:
         if failed:
-            yield f"It is not supported on {listed(failed)}. Do not use it there."
+            yield f"The judge is not supported on {listed(failed)}. Do not use it there."
         if unknown := [title for title in each if title not in failed + passed]:
             which = "any single dimension" if len(unknown) == len(each) else listed(unknown)
-            yield f"It is not shown to hold on {which}: a pooled verdict can hide a weak one."
+            yield f"Support is not shown on {which}: a pooled verdict can hide a weak one."
     elif passed:
-        yield f"Taken alone, it is supported on {listed(passed)}."
+        yield f"Dimension by dimension, the judge is supported on {listed(passed)}."
     yield from _low_bar(result, judge)
     yield from _leniency(result, judge)
     yield from _careless(result, judge)
@@ -158,9 +158,9 @@ def _against_alt_test(result: Analysis, found: Value) -> Iterator[str]:
     if rate is None or rate.value is None:
         return
     if rate.value >= PASS_RATE and found.verdict != gap.SUPPORTED:
-        yield "It passes the alt-test, which a judge that always gives a typical score can do too."
+        yield "The judge passes the alt-test, as one that always gives a typical score can too."
     if rate.value < PASS_RATE and found.verdict == gap.SUPPORTED:
-        yield "It fails the alt-test, which asks instead how often it is the nearer to a rater."
+        yield "The judge fails the alt-test, which counts only who is nearer to the other raters."
 
 
 def _easy_contrast(result: Analysis) -> Iterator[str]:
@@ -191,9 +191,9 @@ def _low_bar(result: Analysis, judge: str) -> Iterator[str]:
 def _leniency(result: Analysis, judge: str) -> Iterator[str]:
     bias = result.get("mean_bias", POOLED, judge)
     if bias and bias.value is not None:
-        lead = ("Its leniency is not distinct from zero", "It is more lenient", "It is stricter")
+        lead = ("not clearly stricter or more lenient", "more lenient", "stricter")
         yield (
-            f"{lead[sign(bias)]}: its scores differ from the raters' by "
+            f"The judge is {lead[sign(bias)]}: its scores differ from the raters' by "
             f"{spelled(bias, signed=True)} on the {result.settings.scale} scale."
         )
 
@@ -216,4 +216,4 @@ def _careless(result: Analysis, judge: str) -> Iterator[str]:
 def _held_out(result: Analysis, judge: str) -> str:
     found = result.subsets["held_out"].get("judge_gap", POOLED, judge)
     there = badge(found).text if found and found.value is not None else "too few for a verdict"
-    return f"If its prompt was tuned on this study, go by the held-out cases instead: {there}."
+    return f"If the judge was tuned on this study, go by the held-out cases instead: {there}."

@@ -1,0 +1,88 @@
+import io
+import zipfile
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import CommandError, call_command
+from django.test import Client
+
+from ratings.models import StoredReport
+from ratings.reports import queue, uploads
+
+GOOD = "item,ann,ben,llm,email\n" + "".join(
+    f"i{n},{1 + n % 5},{1 + (n + n // 8) % 5},{1 + n % 4},secret@example.org\n" for n in range(12)
+)
+BAD = GOOD + "i99,1,7,1,\n"
+
+
+def upload(client, text, **fields):
+    file = SimpleUploadedFile("pilot.csv", text.encode())
+    return client.post("/agreement/", {"file": file, "scale": "1-5", **fields}, follow=True)
+
+
+def test_a_researcher_uploads_a_file_and_reads_its_report(researcher_page, tmp_path):
+    (file := tmp_path / "pilot.csv").write_text(GOOD)
+    page = researcher_page
+    page.goto("/agreement/")
+    page.get_by_label("File").set_input_files(file)
+    page.get_by_label("Scale").fill("1-5")
+    page.get_by_label("Judges", exact=True).fill("llm")
+    page.get_by_role("button", name="Analyse").click()
+    page.get_by_role("heading", name="Can llm stand in for a rater?").wait_for()
+    page.wait_for_load_state()
+    assert page.evaluate("[...document.images].filter(image => image.naturalWidth).length") >= 6
+
+
+def test_only_the_owner_sees_an_upload_and_unused_columns_are_not_kept(
+    researcher_client, django_user_model
+):
+    assert "Read with care" in upload(researcher_client, GOOD).text
+    address = StoredReport.objects.get().get_absolute_url()
+    bundle = zipfile.ZipFile(io.BytesIO(researcher_client.get(address + "bundle.zip").content))
+    assert not any(b"secret" in bundle.read(name) for name in bundle.namelist())
+
+    (other := Client()).force_login(django_user_model.objects.create_user("other"))
+    assert other.get(address).status_code == other.post(address + "delete/").status_code == 404
+    assert "pilot.csv" not in other.get("/agreement/").text
+    researcher_client.post(address + "delete/")
+    assert not StoredReport.objects.exists()
+
+
+def test_a_fault_is_shown_with_its_row_and_nothing_is_stored(researcher_client):
+    page = upload(researcher_client, BAD, judges="llm").text
+    assert "pilot.csv, row 14" in page
+    assert 'value="llm"' in page
+    assert "Declare the scale" in upload(researcher_client, GOOD, scale="").text
+    assert not StoredReport.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "words"), [(GOOD, "Rater agreement"), (BAD, "row 14")], ids=["good", "bad"]
+)
+def test_a_large_file_is_analysed_in_the_background(researcher_client, monkeypatch, text, words):
+    monkeypatch.setattr(uploads, "AT_ONCE_BYTES", 0)
+    assert "being analysed" in upload(researcher_client, text).text
+    queue.work_next()
+    stored = StoredReport.objects.get()
+    assert words in researcher_client.get(stored.get_absolute_url()).text
+    assert not stored.upload
+
+
+def test_the_command_names_a_fault_in_one_line(medley, tmp_path):
+    (tmp_path / "pilot.csv").write_text(BAD)
+    done = medley("agreement", "pilot.csv", "--scale", "1-5", check=False)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert done.stderr.startswith("Error: pilot.csv, row 14: the score '7' by 'ben'")
+    assert done.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [('{"scale": {"low": 3, "high": 900000}}', "scale"), ("{", "settings.json")],
+)
+def test_a_bundle_with_wrong_settings_is_refused(tmp_path, settings, words):
+    with zipfile.ZipFile(file := tmp_path / "b.zip", "w") as bundle:
+        bundle.writestr("ratings.csv", "item,rater,score\n1,a,3\n")
+        bundle.writestr("settings.json", settings)
+    with pytest.raises(CommandError, match=words):
+        call_command("agreement", file)
