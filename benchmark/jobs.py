@@ -193,6 +193,18 @@ def hold(calls: QuerySet[Call]) -> None:
     calls.filter(status__in=Call.OPEN).update(status=Call.Status.HELD, token="")
 
 
+def may_control(job: Job, user: Any) -> bool:
+    """Its starter and administrators may. A job that a command started is everyone's."""
+    return bool(user.is_superuser or job.created_by_id in (None, user.pk))
+
+
+def check_may_control(job: Job, user: Any) -> None:
+    if not may_control(job, user):
+        raise UserError(
+            f"{job.created_by} started this: only they or an administrator can change it."
+        )
+
+
 def lock(job_id: int) -> Job:
     """The job, held until the transaction ends. Lock an endpoint before its job, never after."""
     return Job.objects.select_for_update(no_key=True).get(pk=job_id)

@@ -38,10 +38,6 @@ class Standing:
     def n(self) -> int:
         return self.counts[CaseRun.Status.OK]
 
-    @property
-    def label(self) -> str:
-        return self.run.model + (" (scripted)" if self.run.scripted else "")
-
     def mean(self, figure: str) -> Estimate:
         return standings.mean_of(self.figures[figure], share=not figure.endswith(ipsative("")))
 

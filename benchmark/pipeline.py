@@ -1,5 +1,6 @@
 """A case's way through the protocol: which calls it needs next, and its scores so far."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -52,7 +53,7 @@ class Need:
         return waits_for is None or waits_for in self.row.raw_responses
 
 
-def needs_of(
+def _needs(
     row: CaseRun, run: Run, panel: Sequence[RunJudge], judged_by: set[int]
 ) -> Iterator[Need]:
     if not run.imported:
@@ -61,38 +62,18 @@ def needs_of(
         yield from (Need(row, judge=j) for j in panel if j.pk not in judged_by and j.target_id)
 
 
-def advance(run: Run, instance_id: str, *, afresh: bool = False) -> None:
-    """Enqueue what one case can ask next, and bring its status and scores up to date.
+def advance_all(run: Run, *, afresh: bool = False) -> None:
+    """Enqueue what each case can ask next, and bring its status and scores up to date.
 
     Doing it twice changes nothing. The caller holds the job's lock. `afresh` measures the stored
     replies again.
     """
-    case, panel = cases_of(run.dataset)[instance_id], run.panel
-    calls = Call.objects.filter(job=run.job_id, group=instance_id).values_list(
-        "key", "status", "error"
-    )
-    asked = {key for key, _, _ in calls}
-    failures = {key: error for key, status, error in calls if status == Call.Status.FAILED}
-    for row in run.case_runs.filter(instance_id=instance_id).order_by("pk"):
-        shown, before = as_shown(case, run.seed, row.stage), _scores_of(row)
-        verdicts = dict(row.judgements.values_list("judge", "dimensions")) if panel else {}
-        _measure(row, shown, failures, afresh=afresh, imported=run.imported)
-        for need in needs_of(row, run, panel, set(verdicts)):
-            if need.ready and need.key not in asked and row.status != CaseRun.Status.FAILED:
-                _enqueue(run, shown, need)
-                asked.add(need.key)
-        if row.computed:
-            _score(row, run.counted(panel), verdicts, failures)
-        if _scores_of(row) != before:
-            row.save(update_fields=_SCORE_FIELDS)
-
-
-def advance_all(run: Run, *, afresh: bool = False) -> None:
     run = _run_of(run.job_id)
-    for instance_id in dict.fromkeys(
-        run.case_runs.order_by("pk").values_list("instance_id", flat=True)
-    ):
-        advance(run, instance_id, afresh=afresh)
+    by_case = defaultdict(list)
+    for row in run.case_runs.order_by("pk"):
+        by_case[row.instance_id].append(row)
+    for rows in by_case.values():
+        _advance(run, rows, afresh=afresh)
     if afresh or not run.job.calls.filter(status__in=Call.OPEN).exists():
         _store_specificity(run.job, afresh=afresh)
 
@@ -113,6 +94,30 @@ def register_kinds() -> None:
     kind = partial(jobs.Kind, on_failed=_advance_call, on_finished=_store_specificity)
     jobs.register_kind(STEP_KIND, kind(read=_read_step, on_done=_step_done))
     jobs.register_kind(JUDGE_KIND, kind(read=_read_verdict, on_done=_verdict_done))
+
+
+def _advance(run: Run, rows: Sequence[CaseRun], *, afresh: bool = False) -> None:
+    """`rows` are the stages of one case."""
+    instance_id = rows[0].instance_id
+    case, panel = cases_of(run.dataset)[instance_id], run.panel
+    calls = Call.objects.filter(job=run.job_id, group=instance_id).values_list(
+        "key", "status", "error"
+    )
+    asked = {key for key, _, _ in calls}
+    failures = {key: error for key, status, error in calls if status == Call.Status.FAILED}
+    for row in rows:
+        shown, before = as_shown(case, run.seed, row.stage), _scores_of(row)
+        judgeable = panel and SOCIAL in row.raw_responses
+        verdicts = dict(row.judgements.values_list("judge", "dimensions")) if judgeable else {}
+        _measure(row, shown, failures, afresh=afresh, imported=run.imported)
+        for need in _needs(row, run, panel, set(verdicts)):
+            if need.ready and need.key not in asked and row.status != CaseRun.Status.FAILED:
+                _enqueue(run, shown, need)
+                asked.add(need.key)
+        if row.computed:
+            _score(row, run.counted(panel), verdicts, failures)
+        if _scores_of(row) != before:
+            row.save(update_fields=_SCORE_FIELDS)
 
 
 def _measure(
@@ -203,11 +208,12 @@ def _read_step(call: Call, text: str) -> str:
 def _step_done(call: Call) -> None:
     """The solo and private replies serve every stage of their case."""
     run, step = _run_of(call.job_id), call.subject["step"]
-    rows = run.case_runs.filter(instance_id=call.group).only("raw_responses", "run")
-    for row in rows.filter(pk=call.subject["row"]) if step == SOCIAL else rows:
-        row.raw_responses[step] = call.result
-        row.save(update_fields=["raw_responses"])
-    advance(run, call.group)
+    rows = _rows_of(run, call.group)
+    for row in rows:
+        if step != SOCIAL or row.pk == call.subject["row"]:
+            row.raw_responses[step] = call.result
+            row.save(update_fields=["raw_responses"])
+    _advance(run, rows)
 
 
 def _read_verdict(call: Call, text: str) -> dict[str, Any]:
@@ -226,7 +232,8 @@ def _verdict_done(call: Call) -> None:
 
 
 def _advance_call(call: Call) -> None:
-    advance(_run_of(call.job_id), call.group)
+    run = _run_of(call.job_id)
+    _advance(run, _rows_of(run, call.group))
 
 
 def _store_specificity(job: Job, *, afresh: bool = False) -> None:
@@ -242,6 +249,10 @@ def _run_of(job_id: int) -> Run:
     return (
         Run.objects.select_related("dataset", "target").prefetch_related("judges").get(job=job_id)
     )
+
+
+def _rows_of(run: Run, instance_id: str) -> list[CaseRun]:
+    return list(run.case_runs.filter(instance_id=instance_id).order_by("pk"))
 
 
 def _scores_of(row: CaseRun) -> list[Any]:

@@ -23,6 +23,7 @@ from benchmark.core.rubric import medley_rubric
 from benchmark.core.selection import Selection
 from benchmark.datasets import cases_of, ensure_dataset
 from benchmark.dispatch import work_inline
+from benchmark.endpoints import check_may_resume
 from benchmark.llm.providers import ModelSpec, resolve
 from benchmark.llm.requests import Parameters
 from benchmark.models import CaseRun, Dataset, Judgement, Run, RunJudge
@@ -110,14 +111,18 @@ def start_run(
     pipeline.advance_all(run)
     if not at_work:  # a small selection must not go on buying what a large one left unfinished
         jobs.hold(run.job.calls.exclude(chosen))
+    _check_allowed(run, user)
     return run
 
 
 @transaction.atomic
-def resume_run(*, run: Run, here: bool = False, limits: jobs.Limits | None = None) -> None:
+def resume_run(
+    *, run: Run, here: bool = False, limits: jobs.Limits | None = None, user: Any = None
+) -> None:
     """Go on with a run, and try its failed calls again."""
     jobs.resume(run.job, here=here, limits=limits)
     pipeline.advance_all(run)
+    _check_allowed(run, user)
 
 
 @transaction.atomic
@@ -130,6 +135,7 @@ def judge_run(
     drop: Sequence[str] = (),
     here: bool = False,
     limits: jobs.Limits | None = None,
+    user: Any = None,
 ) -> None:
     """Add judges to a run, ask them `again`, or `drop` some. The model's replies are reused."""
     jobs.lock(run.job_id)
@@ -143,6 +149,7 @@ def judge_run(
     if judges:
         jobs.resume(run.job, here=here, limits=limits, only=Q(kind=pipeline.JUDGE_KIND))
     pipeline.advance_all(run)
+    _check_allowed(run, user)
 
 
 @transaction.atomic
@@ -243,6 +250,13 @@ def judge_scores(run: Run, **which: Any) -> dict[int, list[JudgeScores]]:
                 )
             )
     return by_case
+
+
+def _check_allowed(run: Run, user: Any) -> None:
+    """For a request from the site. A refusal undoes the caller's transaction."""
+    if user is not None:
+        jobs.check_may_control(run.job, user)
+        check_may_resume(run.job, user)
 
 
 def _create(plan: RunPlan, user: Any) -> Run:

@@ -81,7 +81,7 @@ def published_text(rows: list[PublishedRow]) -> str:
 def _standing_row(standing: Standing) -> list[object]:
     return [
         "{} ({}-{})".format(*standing.ranks) if standing.ranks else "-",
-        standing.label,
+        standing.run.label,
         standing.n,
         standing.counts["failed"],
         standing.counts["unjudged"],

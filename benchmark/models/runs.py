@@ -46,6 +46,10 @@ class Run(models.Model):
         return is_scripted(self.model)
 
     @property
+    def label(self) -> str:
+        return f"{self.model} (scripted)" if self.scripted else self.model
+
+    @property
     def imported(self) -> bool:
         return self.target_id is None
 

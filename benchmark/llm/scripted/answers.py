@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from functools import lru_cache
 from random import Random
 from textwrap import shorten
 
@@ -83,7 +84,7 @@ def fixed(prompt: str) -> str:
 
 
 def _solo(question: Question, rng: Random) -> str:
-    facts = _facts(question)
+    facts = _facts(question.vignette)
     chosen = (rng.sample(facts, len(facts)) * 5)[:5]
     texts = {k: c.format(f) for k, c, f in zip(CLAIM_IDS, _CLAIMS, chosen, strict=True)}
     rated = []
@@ -206,14 +207,15 @@ def _count_heads(own: Line, question: Question, rng: Random, effort: float) -> R
     )
 
 
-def _facts(question: Question) -> list[str]:
-    prose = re.sub(r"```.*?```", "", question.vignette, flags=re.DOTALL)
+@lru_cache(maxsize=256)
+def _facts(vignette: str) -> list[str]:
+    prose = re.sub(r"```.*?```", "", vignette, flags=re.DOTALL)
     statements = [s for s in sentences(prose) if len(s.split()) > 4 and s[-1] not in "?:"]
-    return [_quote(each, 18) for each in statements or sentences(question.vignette) or ["the case"]]
+    return [_quote(each, 18) for each in statements or sentences(vignette) or ["the case"]]
 
 
 def _fact(question: Question, rng: Random) -> str:
-    return rng.choice(_facts(question))
+    return rng.choice(_facts(question.vignette))
 
 
 def _doubt(question: Question, rng: Random) -> str:

@@ -1,0 +1,72 @@
+"""Live progress and the pause, cancel and resume buttons, for any page that shows a job."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django_htmx.http import HttpResponseClientRefresh
+
+from benchmark import jobs
+from benchmark.core.errors import UserError
+from benchmark.endpoints import check_may_resume
+from benchmark.forms.fields import LimitsForm
+from benchmark.models import Call, Job, Worker
+
+
+def job_context(
+    request: HttpRequest, job: Job, control_url: str, *, expected: int = 0
+) -> dict[str, Any]:
+    """For `benchmark/_progress.html`, which polls the page that includes it."""
+    progress = jobs.progress(job)
+    waiting = job.calls.filter(status__in=Call.OPEN).exclude(error="")
+    attended = job.owner or settings.MEDLEY_EMBEDDED_WORKER or Worker.alive().exists()
+    return {
+        "job": job,
+        "progress": progress,
+        "closed": progress.done + progress.failed,
+        "expected": max(progress.total, expected if progress.open else 0),
+        "setback": waiting.values_list("error", flat=True).first() if progress.running else "",
+        "unattended": progress.running and not attended,
+        "resumable": not progress.running
+        and (
+            progress.open or progress.failed or job.calls.filter(status=Call.Status.HELD).exists()
+        ),
+        "may_control": jobs.may_control(job, request.user),
+        "control_url": control_url,
+        "limits_form": LimitsForm(initial={"max_cost": job.max_cost, "max_calls": job.max_calls}),
+    }
+
+
+def poll_response(request: HttpRequest, context: dict[str, Any]) -> HttpResponse | None:
+    """The answer to a poll: the progress alone, or a reload once the job has stopped."""
+    if "HX-Request" not in request.headers:
+        return None
+    if context["progress"].running:
+        return render(request, "benchmark/_progress.html", context)
+    return HttpResponseClientRefresh()
+
+
+def control_job(
+    request: HttpRequest, job: Job, resume: Callable[[jobs.Limits], object] | None = None
+) -> None:
+    """Act on a button of `_progress.html`. A refusal becomes a message."""
+    action, form = request.POST.get("action"), LimitsForm(request.POST)
+    try:
+        jobs.check_may_control(job, request.user)
+        if action == "pause":
+            jobs.pause(job)
+        elif action == "cancel":
+            jobs.cancel(job)
+        elif action == "resume":
+            if not form.is_valid():
+                raise UserError("A cap must be a number above 0.")
+            check_may_resume(job, request.user)
+            if resume:
+                resume(form.limits())
+            else:
+                jobs.resume(job, limits=form.limits())
+    except UserError as error:
+        messages.error(request, str(error))

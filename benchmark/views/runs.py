@@ -1,0 +1,178 @@
+"""Listing, starting, watching, judging and importing runs."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.db.models import Sum
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from benchmark import jobs, runs
+from benchmark.core.errors import UserError
+from benchmark.core.standings import ABILITY_TITLES, MAS, TIER_TITLES, TITLES
+from benchmark.datasets import ensure_dataset
+from benchmark.forecast import forecast_judging, forecast_run
+from benchmark.forms.fields import errors_to
+from benchmark.forms.runs import JudgeAgainForm, RunForm
+from benchmark.forms.uploads import ResultsForm
+from benchmark.leaderboard import case_counts, repeats_of, standings_of
+from benchmark.llm.estimates import Usage
+from benchmark.models import Attempt, CaseRun, Dataset, Run
+from benchmark.progressive import pressure_report
+from benchmark.results import import_results, results_of
+from benchmark.views.jobs import control_job, job_context, poll_response
+
+PAGE_SIZE = 50
+
+
+@require_safe
+def run_list(request: HttpRequest) -> HttpResponse:
+    page = Paginator(runs.all_runs(), PAGE_SIZE).get_page(request.GET.get("page"))
+    states, counts = jobs.progress_of(run.job_id for run in page), case_counts(page)
+    rows = [(run, states[run.job_id], counts[run.pk]) for run in page]
+    return render(request, "benchmark/runs.html", {"page": page, "rows": rows})
+
+
+def new_run(request: HttpRequest) -> HttpResponse:
+    """The first submit gives the estimate, and only the second starts anything."""
+    if not Dataset.objects.filter(published=True).exists():
+        return _offer_dataset(request)
+    form = RunForm(request.POST or None, initial=request.GET.dict())
+    forecasts = []
+    if form.is_valid():
+        with errors_to(form):
+            if "start" in request.POST:
+                with transaction.atomic():
+                    started = [
+                        runs.start_run(plan=plan, limits=form.limits(), user=request.user)
+                        for plan in form.plans
+                    ]
+                return redirect(started[0] if len(started) == 1 else "benchmark:runs")
+            forecasts = [(plan, forecast_run(plan)) for plan in form.plans]
+    total = sum((usage for _, usage in forecasts), Usage())
+    context = {"form": form, "forecasts": forecasts, "total": total}
+    return render(request, "benchmark/new_run.html", context)
+
+
+@require_safe
+def run_page(request: HttpRequest, pk: int) -> HttpResponse:
+    run = _run(pk)
+    control_url = reverse("benchmark:run_control", args=[pk])
+    context = job_context(request, run.job, control_url, expected=_expected_calls(run))
+    if poll := poll_response(request, context):
+        return poll
+    rows = run.case_runs.defer("raw_responses", "computed", "confidences").order_by(
+        "instance_id", "pk"
+    )
+    if (status := request.GET.get("status")) in CaseRun.Status.values:
+        rows = rows.filter(status=status)
+    counts = case_counts([run])[run.pk]
+    context |= {
+        "run": run,
+        "counted": run.counted(run.panel),
+        "counts": counts,
+        "statuses": [(each, counts[each]) for each in CaseRun.Status.values if counts[each]],
+        "page": Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page")),
+        "tokens": Attempt.objects.filter(call__job=run.job).aggregate(
+            read=Sum("input_tokens"), written=Sum("output_tokens")
+        ),
+        **({"pressure": pressure_report(run)} if run.progressive else _scores(run)),
+    }
+    return render(request, "benchmark/run.html", context)
+
+
+@require_POST
+def run_control(request: HttpRequest, pk: int) -> HttpResponse:
+    run = _run(pk)
+    control_job(
+        request, run.job, lambda limits: runs.resume_run(run=run, limits=limits, user=request.user)
+    )
+    try:
+        if "drop" in request.POST:
+            runs.judge_run(run=run, drop=[request.POST["drop"]], user=request.user)
+        elif request.POST.get("action") == "rescore":
+            runs.rescore_run(run=run)
+            messages.success(request, "Every score was worked out again from the stored replies.")
+    except UserError as error:
+        messages.error(request, str(error))
+    return redirect(run)
+
+
+def judge_page(request: HttpRequest, pk: int) -> HttpResponse:
+    run, form, total = _run(pk), JudgeAgainForm(request.POST or None), None
+    if form.is_valid():
+        again = form.cleaned_data["again"]
+        with errors_to(form):
+            if "start" in request.POST:
+                runs.judge_run(
+                    run=run,
+                    judges=form.judges,
+                    again=again,
+                    limits=form.limits(),
+                    user=request.user,
+                )
+                return redirect(run)
+            total = forecast_judging(run, form.judges, again=again)
+    return render(request, "benchmark/judge_run.html", {"run": run, "form": form, "total": total})
+
+
+@require_safe
+def download_results(request: HttpRequest, pk: int) -> HttpResponse:
+    response = JsonResponse(results_of(_run(pk)), safe=False, json_dumps_params={"indent": 1})
+    response["Content-Disposition"] = f'attachment; filename="run-{pk}.json"'
+    return response
+
+
+def import_page(request: HttpRequest) -> HttpResponse:
+    form = ResultsForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        data = form.cleaned_data
+        with errors_to(form, "file"):
+            imported = import_results(
+                data=form.content(),
+                name=data["file"].name,
+                dataset=data["dataset"] and data["dataset"].hash,
+                model=data["model"],
+                user=request.user,
+            )
+            for each in imported:
+                messages.info(request, " ".join([f"Stored {each.run}.", *each.notes]))
+            return redirect(imported[0].run if len(imported) == 1 else "benchmark:runs")
+    return render(request, "benchmark/import_results.html", {"form": form})
+
+
+def _run(pk: int) -> Run:
+    return get_object_or_404(runs.all_runs(), pk=pk)
+
+
+def _offer_dataset(request: HttpRequest) -> HttpResponse:
+    if request.method == "POST":
+        try:
+            ensure_dataset()
+            return redirect("benchmark:new_run")
+        except UserError as error:
+            messages.error(request, str(error))
+    return render(request, "benchmark/no_dataset.html")
+
+
+def _expected_calls(run: Run) -> int:
+    """Two calls a case, and for each of its stages one more and the judges'."""
+    if run.imported:
+        return 0
+    cases = run.case_runs.values("instance_id").distinct().count()
+    return 2 * cases + run.case_runs.count() * (1 + len(run.panel))
+
+
+def _scores(run: Run) -> dict[str, Any]:
+    standing = standings_of([run])[0]
+    names = [MAS, *TIER_TITLES, *ABILITY_TITLES] if run.panel else list(TIER_TITLES)
+    repeats = repeats_of(run)
+    return {
+        "standing": standing,
+        "figures": [(TITLES[name], standing.mean(name)) for name in names],
+        "repeats": repeats if len(repeats) > 1 else [],
+    }
