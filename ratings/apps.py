@@ -6,9 +6,11 @@ class RatingsConfig(AppConfig):
 
     def ready(self) -> None:
         from benchmark.dispatch import register_sweep
-        from ratings import judging
+        from ratings import judging, mail
 
         judging.register_kind()
+        register_sweep("mail", mail.send_due, every=2, when=lambda: mail.due_mail().exists())
+        register_sweep("reminders", mail.queue_reminders, every=600)
         register_sweep("reports", _analyse_next, every=1)
 
 

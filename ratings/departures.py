@@ -7,6 +7,7 @@ from benchmark.core.errors import UserError
 from ratings import links, mail, shares
 from ratings.audit_log import Actor, record
 from ratings.models import Mail, Rater, Rating, Study
+from ratings.reports import forget_report
 
 
 def leave(rater: Rater, status: str) -> None:
@@ -47,6 +48,7 @@ def withdraw(*, rater: Rater, delete_ratings: bool, erase_details: bool) -> None
         if delete_ratings:
             Rating.objects.filter(assignment__rater=rater).delete()
             rater.assignments.update(version=0)
+            forget_report(study=rater.study)
         leave(rater, Rater.Status.WITHDRAWN)
         record(rater.study, rater, "Withdrew" + ", and had their ratings deleted" * delete_ratings)
         if erase_details:

@@ -14,6 +14,7 @@ from hypothesis import settings as hypothesis_settings
 pytest_plugins = [
     # One module of fixtures a line.
     "tests.support.study_fixtures",
+    "tests.support.smtp",
     "tests.support.benchmark_fixtures",
 ]
 

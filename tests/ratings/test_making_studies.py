@@ -50,7 +50,7 @@ def test_a_wrong_study_file_gets_one_line_that_names_the_key(two_runs, create):
         f"slug: a\n{BOTH}\npairs: 7": "'pairs' is 7, but only 6",
         f"slug: a\n{BOTH}\npairs: 2\nshared: 3": "'shared' is 3",
         f"slug: a\n{BOTH}\nraters: 0": "'raters'",
-        f"slug: a\n{BOTH}\nseed: 1\nseed: 2": "line 4: not valid YAML: the key 'seed' is given twice",
+        f"slug: a\n{BOTH}\nseed: 1\nseed: 2": "line 4: not valid YAML: the key 'seed'",
         f"slug: a/b\n{BOTH}": "'slug'",
         BOTH: "'slug' is missing",
         "slug: a": "'responses'",

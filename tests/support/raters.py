@@ -1,34 +1,34 @@
 """A rater who reads the real pages and submits the real forms, like a browser without scripts."""
 
 import re
-from html.parser import HTMLParser
+from functools import lru_cache
+from html import unescape
 from urllib.parse import urlsplit
 
 from django.test import Client
 
 
-class Form(HTMLParser):
-    """A page's first POST form: what it would send, and the values of its radio groups."""
+class Form:
+    """A page's first POST form: what it would send, and the values of its radio groups.
+
+    Patterns suffice for our own markup, and a load test must not spend its time parsing.
+    """
 
     def __init__(self, html):
-        super().__init__()
-        self.action, self.values, self.radios = None, {}, {}
-        self._state = "before"
-        self.feed(html)
+        opening, inside = re.search(r'<form (method="post".*?)>(.*?)</form>', html, re.DOTALL).groups()
+        self.action, self.values, self.radios = _attributes(opening).get("action"), {}, {}
+        for field in map(_attributes, re.findall(r"<input ([^>]*name=[^>]*)>", inside)):
+            if field.get("type") == "radio":
+                self.radios.setdefault(field["name"], []).append(field["value"])
+            if field.get("type") == "hidden" or "checked" in field:
+                self.values[field["name"]] = field.get("value", "on")
 
-    def handle_starttag(self, tag, attrs):
-        attrs = dict(attrs)
-        if tag == "form" and self._state == "before" and attrs.get("method") == "post":
-            self._state, self.action = "inside", attrs.get("action")
-        elif tag == "input" and self._state == "inside" and "name" in attrs:
-            if attrs["type"] == "radio":
-                self.radios.setdefault(attrs["name"], []).append(attrs["value"])
-            if attrs["type"] == "hidden" or "checked" in attrs:
-                self.values[attrs["name"]] = attrs.get("value", "on")
 
-    def handle_endtag(self, tag):
-        if tag == "form" and self._state == "inside":
-            self._state = "after"
+def _attributes(tag):
+    return {name: unescape(value) for name, value in re.findall(r'([\w-]+)(?:="(.*?)")?', tag)}
+
+
+_form_of = lru_cache(maxsize=256)(Form)
 
 
 class Bot:
@@ -38,26 +38,26 @@ class Bot:
         self.open(link)
 
     def open(self, address):
-        parts = urlsplit(address)
-        return self._arrive(self.client.get(f"{parts.path}?{parts.query}", follow=True))
+        self._send(urlsplit(address)._replace(scheme="", netloc="").geturl())
+        return self
 
     def post(self, data=None, to=None):
         """Submit the page's form with these values added. A value of None is left out."""
         form = self.form
         values = {k: v for k, v in (form.values | (data or {})).items() if v is not None}
-        return self._arrive(
-            self.client.post(to or form.action or self.address, values, follow=True)
-        )
+        self._send(to or form.action or self.address, values)
+        return self
 
-    def _arrive(self, response):
+    def _send(self, address, values=None):
+        send = self.client.get if values is None else self.client.post
+        response = send(address, values, follow=True)
         self.status, self.html = response.status_code, response.content.decode()
         self.address = response.wsgi_request.get_full_path()
         self.seen.append(f"{self.address}\n{response.headers}\n{response.cookies}\n{self.html}")
-        return self
 
     @property
     def form(self):
-        return Form(self.html)
+        return _form_of(self.html)
 
     @property
     def heading(self):

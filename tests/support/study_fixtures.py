@@ -77,7 +77,7 @@ def invite():
 
 
 def rate_some(rater, count=None):
-    """Score the next `count` pairs, or all, at random and without pages. Return how many are left."""
+    """Score the next `count` pairs, or all, at random. Return how many are left."""
     from ratings import assignments, journey
 
     rng = Random(rater.number)

@@ -1,3 +1,4 @@
+import json
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -6,8 +7,9 @@ from django.conf import settings
 
 from benchmark.core.csv_export import csv_chunks
 from benchmark.management.base import MedleyCommand
-from ratings import exports, progress, recruitment, shares, studies
+from ratings import exports, progress, recruitment, reports, shares, studies
 from ratings.models import Study
+from ratings.reports.downloads import write_files
 from ratings.study_files import create_from_file
 
 _STATES = {"open": Study.State.OPEN, "pause": Study.State.PAUSED, "close": Study.State.CLOSED}
@@ -40,7 +42,11 @@ class Command(MedleyCommand):
             default="ratings",
             help="'all' adds excluded raters; 'history' has every version, with comments and times",
         )
-        about_a_study("report", "print the analysis").add_argument("--json", action="store_true")
+        report = about_a_study("report", "print the analysis")
+        report.add_argument("--json", action="store_true", help="print every statistic as JSON")
+        report.add_argument(
+            "--output", type=Path, metavar="FOLDER", help="also write the report's files here"
+        )
         for name in _STATES:
             about_a_study(name, f"{name} the study")
 
@@ -94,10 +100,12 @@ class Command(MedleyCommand):
             self.stdout.write(chunk, ending="")
 
     def _report(self, study: Study, options: dict[str, Any]) -> None:
-        from ratings import reports  # pandas and SciPy are slow to import
-
-        write = reports.study_report_json if options["json"] else reports.study_report_text
-        self.stdout.write(write(study))
+        if folder := options["output"]:
+            write_files(reports.analyse_study(study), folder)
+        if options["json"]:
+            self.stdout.write(json.dumps(reports.study_report_json(study), indent=1))
+        else:
+            self.stdout.write(reports.study_report_text(study))
 
     def _note(self, text: str) -> None:
         self.stderr.write(text, style_func=str)

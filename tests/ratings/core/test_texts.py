@@ -25,7 +25,8 @@ def test_a_cited_name_opens_its_reference(html, names, opened):
 
 
 def test_addresses_are_read_as_they_are_pasted():
-    pasted = '"One, A." <One@example.org>; two@example.org\n\nThree\tthree@example.org\r\nTWO@example.org'
+    pasted = '"One, A." <One@example.org>; two@example.org\n\n'
+    pasted += "Three\tthree@example.org\r\nTWO@example.org"
     assert read_addresses(pasted) == [
         Address("One, A.", "one@example.org"),
         Address("", "two@example.org"),
