@@ -20,12 +20,7 @@ MODELS = ("builtin/careful", "builtin/agreeable")
 
 
 def rate(rater):
-    seconds = []
-    for _ in range(CYCLES_EACH):
-        started = time.perf_counter()
-        assert rater.rate().on_a_pair, rater.html
-        seconds.append(time.perf_counter() - started)
-    return seconds
+    return [rater.timed_rating() for _ in range(CYCLES_EACH)]
 
 
 def prepare(site):

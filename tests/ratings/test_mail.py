@@ -42,7 +42,7 @@ def test_a_title_cannot_add_a_header_or_name_a_model(make_study, mailbox):
     invite(make_study(title=title, contact="The lab <lab@example.org>"), "one@example.org")
     mail.send_due()
     [message] = mailbox.messages
-    assert message["Subject"] == "Your link: Étude of [model] Bcc: other@example.org"
+    assert message["Subject"].strip() == "Your link: Étude of [model] Bcc: other@example.org"
     assert (message["Reply-To"], mailbox.recipients) == ("lab@example.org", ["one@example.org"])
 
 

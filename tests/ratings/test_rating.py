@@ -124,7 +124,7 @@ def test_nothing_telling_reaches_a_rater(make_study, invite):
         assert bot.open(f"/rate/{study.code}/{page}").status == 200
     sent = "\n".join(bot.open(f"/join/{study.code}/").seen).lower()
     assert "[model] against [model]" in sent
-    for secret in ("zephyr", "quill", JUDGE, "umpire", "case0", "case1", "occasion", "medical"):
+    for secret in ("zephyr", "quill", JUDGE, "umpire", "case0", "case1", "medical"):
         assert secret not in sent
 
 

@@ -15,7 +15,7 @@ class Form:
     """
 
     def __init__(self, html):
-        opening, inside = re.search(r'<form (method="post".*?)>(.*?)</form>', html, re.DOTALL).groups()
+        opening, inside = re.search(r'(?s)<form (method="post".*?)>(.*?)</form>', html).groups()
         self.action, self.values, self.radios = _attributes(opening).get("action"), {}, {}
         for field in map(_attributes, re.findall(r"<input ([^>]*name=[^>]*)>", inside)):
             if field.get("type") == "radio":
