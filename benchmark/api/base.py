@@ -1,0 +1,79 @@
+"""What every route of the API has in common."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.exceptions import RequestDataTooBig
+from rest_framework import serializers, status
+from rest_framework.generics import GenericAPIView
+from rest_framework.pagination import PageNumberPagination
+from rest_framework.parsers import JSONParser, MultiPartParser
+from rest_framework.response import Response
+
+from benchmark.core.errors import UserError
+
+
+class Pages(PageNumberPagination):
+    page_size_query_param = "page_size"
+    max_page_size = 1000
+
+
+class Input(serializers.Serializer[Any]):
+    """A misspelt key is refused, since ignoring it would do something else in silence."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, Mapping) and (unknown := [k for k in data if k not in self.fields]):
+            raise serializers.ValidationError({unknown[0]: ["Unknown key."]})
+        return super().to_internal_value(data)
+
+
+class Output(serializers.Serializer[Any]):
+    """Describes an answer."""
+
+
+class ErrorSerializer(Output):
+    detail = serializers.CharField(help_text="One line that names the cause.")
+
+
+class Route(GenericAPIView[Any]):
+    """Every refusal is `{"detail": "the cause"}`."""
+
+    parser_classes = [JSONParser, MultiPartParser]
+    pagination_class: type[Pages] = Pages
+
+    @property
+    def researcher(self) -> User:
+        assert isinstance(self.request.user, User)
+        return self.request.user
+
+    def given(self, kind: type[Input], data: Any = None) -> dict[str, Any]:
+        """The request's body, checked."""
+        checked = kind(data=self.request.data if data is None else data)
+        if not checked.is_valid():
+            key, problems = next(iter(checked.errors.items()))
+            where = "" if key == "non_field_errors" else f"'{key}': "
+            raise UserError(f"{where}{_first(problems)}")
+        return dict(checked.validated_data)
+
+    def page_of(self, rows: Any) -> list[Any]:
+        return list(self.paginate_queryset(rows) or ())
+
+    def paged(self, rows: Any) -> Response:
+        return self.get_paginated_response(self.get_serializer(self.page_of(rows), many=True).data)
+
+    def handle_exception(self, exc: Exception) -> Response:
+        if isinstance(exc, UserError):
+            return Response({"detail": str(exc)}, status.HTTP_400_BAD_REQUEST)
+        if isinstance(exc, RequestDataTooBig):
+            megabytes = (settings.DATA_UPLOAD_MAX_MEMORY_SIZE or 0) / 2**20
+            detail = f"JSON can be {megabytes:g} MB at most. Send a larger table as a file."
+            return Response({"detail": detail}, status.HTTP_413_REQUEST_ENTITY_TOO_LARGE)
+        return super().handle_exception(exc)
+
+
+def _first(problems: Any) -> str:
+    while not isinstance(problems, str):
+        problems = next(iter(problems.values() if isinstance(problems, Mapping) else problems))
+    return str(problems)

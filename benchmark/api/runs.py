@@ -1,0 +1,137 @@
+"""Runs and their responses. Every researcher sees every run."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from benchmark import endpoints, jobs, runs
+from benchmark.api.base import Input, Output, Route
+from benchmark.core.selection import Selection
+from benchmark.datasets import find_dataset
+from benchmark.llm.providers import ModelSpec, read_price
+from benchmark.llm.requests import Parameters
+from benchmark.models import CaseRun, Run
+
+
+class ProgressSerializer(Output):
+    state = serializers.CharField(help_text="running, finished, paused, cancelled or interrupted")
+    done = serializers.IntegerField()
+    failed = serializers.IntegerField()
+    open = serializers.IntegerField()
+    cost = serializers.FloatField()
+    reason = serializers.CharField(help_text="Why it is paused.")
+
+
+class RunSerializer(serializers.ModelSerializer[Run]):
+    dataset = serializers.CharField(source="dataset.hash")
+    scripted = serializers.BooleanField(help_text="A built-in script, not a language model.")
+    imported = serializers.BooleanField()
+    judges = serializers.ListField(source="panel", child=serializers.CharField())
+    calls = ProgressSerializer()
+
+    class Meta:
+        model = Run
+        fields = (
+            *("id", "model", "family", "scripted", "imported", "dataset", "seed", "parameters"),
+            *("progressive", "judges", "started_at", "calls"),
+        )
+
+
+class RunResponseSerializer(serializers.ModelSerializer[CaseRun]):
+    known_answer_scoring = serializers.JSONField(source="known_answer", allow_null=True)
+
+    class Meta:
+        model = CaseRun
+        fields = (
+            *("instance_id", "domain", "stage", "status", "error", "raw_responses", "judged"),
+            *("computed", "tier_scores", "total_score", "known_answer_scoring"),
+        )
+
+
+class ModelInput(Input):
+    """A model on an endpoint that an administrator has added."""
+
+    model = serializers.CharField()
+    endpoint = serializers.SlugRelatedField(
+        slug_field="base_url",
+        queryset=endpoints.listed_endpoints(),
+        default=None,
+        help_text="The base URL of an added endpoint, if the model's name does not say.",
+        error_messages={"does_not_exist": "An administrator has not added this endpoint."},
+    )
+    price = serializers.CharField(default="", help_text="Dollars for a million tokens: IN,OUT.")
+
+
+def model_spec(given: dict[str, Any]) -> ModelSpec:
+    price = read_price(given["price"]) if given["price"] else None
+    return endpoints.site_model(given["model"], endpoint=given["endpoint"], price=price)
+
+
+class NewRunSerializer(ModelInput):
+    judges = ModelInput(many=True, default=list)
+    dataset = serializers.CharField(default="", help_text="A name or hash; by default, the usual.")
+    limit = serializers.IntegerField(default=None, help_text="How many cases; by default, all.")
+    seed = serializers.IntegerField(default=0)
+    max_cost = serializers.FloatField(default=None, help_text="It pauses before spending more.")
+
+
+def _with_progress(found: Sequence[Run]) -> Sequence[Run]:
+    progress = jobs.progress_of(run.job_id for run in found)
+    for run in found:
+        vars(run)["calls"] = progress[run.job_id]
+    return found
+
+
+class RunList(Route):
+    serializer_class = RunSerializer
+
+    @extend_schema(summary="List runs, the latest first", responses=RunSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        page = _with_progress(self.page_of(runs.all_runs()))
+        return self.get_paginated_response(self.get_serializer(page, many=True).data)
+
+    @extend_schema(
+        summary="Start a run; the same request again extends or resumes it",
+        request={"application/json": NewRunSerializer},
+        responses={202: RunSerializer},
+    )
+    def post(self, request: Request) -> Response:
+        given = self.given(NewRunSerializer)
+        limits = jobs.Limits(max_cost=given["max_cost"])
+        plan = runs.RunPlan(
+            model=model_spec(given),
+            judges=[model_spec(judge) for judge in given["judges"]],
+            parameters=Parameters(seed=given["seed"]),
+            selection=Selection(limit=given["limit"]),
+            dataset=find_dataset(given["dataset"]),
+        )
+        endpoints.check_callable([plan.model, *plan.judges], max_cost=limits.max_cost)
+        if earlier := Run.objects.filter(identity=plan.identity).first():
+            endpoints.check_may_resume(earlier.job, self.researcher)
+        run = runs.start_run(plan=plan, limits=limits, user=self.researcher)
+        return Response(RunSerializer(_with_progress([run])[0]).data, status.HTTP_202_ACCEPTED)
+
+
+class RunDetail(Route):
+    serializer_class = RunSerializer
+
+    @extend_schema(summary="A run and its progress")
+    def get(self, request: Request, run_id: int) -> Response:
+        [run] = _with_progress([get_object_or_404(runs.all_runs(), pk=run_id)])
+        return Response(RunSerializer(run).data)
+
+
+class RunResponses(Route):
+    serializer_class = RunResponseSerializer
+
+    @extend_schema(
+        summary="A run's responses and their scores, as in a results file",
+        responses=RunResponseSerializer(many=True),
+    )
+    def get(self, request: Request, run_id: int) -> Response:
+        return self.paged(get_object_or_404(Run, pk=run_id).case_runs.order_by("instance_id", "pk"))

@@ -1,0 +1,89 @@
+"""Running a study's judges, and importing their scores."""
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from benchmark import jobs
+from benchmark.api.base import Output
+from benchmark.api.runs import ModelInput, model_spec
+from ratings import judge_imports, judges, judging
+from ratings.api.base import StudyRoute, TableInput, table_of
+from ratings.models import Judge
+
+
+class JudgeSerializer(Output):
+    name = serializers.CharField()
+    model = serializers.CharField(allow_null=True, help_text="Null unless it was run here.")
+    scripted = serializers.BooleanField()
+    state = serializers.CharField(help_text="That of its calls, or `stored` for imported scores.")
+    reason = serializers.CharField(help_text="Why it is paused.")
+    scored = serializers.DictField(
+        child=serializers.IntegerField(), help_text="Responses: `tuning`, `held_out` and `spare`."
+    )
+    failed = serializers.IntegerField()
+
+
+class NewJudgeSerializer(ModelInput):
+    name = serializers.CharField(default="", help_text="By default, the model's.")
+    prompt = serializers.CharField(default="", allow_blank=True, help_text="Added to the rubric.")
+    cases = serializers.ChoiceField(Judge.Cases.values, default=Judge.Cases.RATED.value)
+    max_cost = serializers.FloatField(default=None)
+
+
+class ScoresSerializer(TableInput):
+    name = serializers.CharField(default="", help_text="The judge's, if the table names none.")
+    skip_unknown = serializers.BooleanField(default=False)
+
+
+class ImportedSerializer(Output):
+    judges = serializers.ListField(child=serializers.CharField())
+    added = serializers.IntegerField(help_text="Scores that were new.")
+    unchanged = serializers.IntegerField()
+    empty = serializers.IntegerField()
+    raters_rows = serializers.IntegerField(help_text="People's rows, which are passed over.")
+    unknown_rows = serializers.IntegerField()
+
+
+class Judges(StudyRoute):
+    serializer_class = JudgeSerializer
+
+    @extend_schema(summary="The judges and their progress", responses=JudgeSerializer(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        return self.paged([each.to_json() for each in judges.statuses(self.study)])
+
+    @extend_schema(
+        summary="Run a judge; the same request again resumes it",
+        request=NewJudgeSerializer,
+        responses={202: JudgeSerializer},
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        given = self.given(NewJudgeSerializer)
+        judge = judging.start_judge(
+            study=self.study,
+            spec=judging.JudgeSpec(model_spec(given), given["name"], given["prompt"]),
+            cases=given["cases"],
+            limits=jobs.Limits(max_cost=given["max_cost"]),
+            by=self.researcher,
+        )
+        [started] = [each for each in judges.statuses(self.study) if each.name == judge.name]
+        return Response(started.to_json(), status.HTTP_202_ACCEPTED)
+
+
+class JudgeScores(StudyRoute):
+    serializer_class = ImportedSerializer
+
+    @extend_schema(summary="Import a judge's scores: all, or none", request=ScoresSerializer)
+    def post(self, request: Request, slug: str) -> Response:
+        given = self.given(ScoresSerializer)
+        source, file_name = table_of(given)
+        imported = judge_imports.import_scores(
+            study=self.study,
+            source=source,
+            file_name=file_name,
+            name=given["name"],
+            skip_unknown=given["skip_unknown"],
+            by=self.researcher,
+        )
+        return Response(ImportedSerializer(imported).data)

@@ -1,0 +1,143 @@
+"""A study's ratings and its report."""
+
+import mimetypes
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any
+
+from django.http import Http404, HttpResponse, StreamingHttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiResponse, extend_schema
+from rest_framework import serializers, status
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from benchmark.api.base import ErrorSerializer, Output, Pages
+from benchmark.core.csv_export import csv_chunks
+from benchmark.core.errors import UserError
+from ratings import exports, reports
+from ratings.api.base import StudyRoute
+from ratings.reports import downloads
+
+_REPORT = {
+    200: OpenApiResponse(
+        OpenApiTypes.OBJECT,
+        "What `medley study report --json` prints, and `stale`: whether ratings came in since.",
+    ),
+    202: OpenApiResponse(ErrorSerializer, "A large study is analysed in the background."),
+}
+
+
+class RatingSerializer(Output):
+    item = serializers.CharField(help_text="One response.")
+    cluster = serializers.CharField(help_text="The case that it answers.")
+    system = serializers.CharField()
+    criterion = serializers.CharField()
+    rater = serializers.CharField()
+    rater_kind = serializers.CharField(help_text="human, judge or simulated")
+    score = serializers.JSONField(help_text="A number, or a label on a nominal scale.")
+    arm = serializers.IntegerField(allow_null=True)
+    side = serializers.CharField(allow_null=True)
+    position = serializers.IntegerField(allow_null=True)
+    length = serializers.IntegerField()
+    occasion = serializers.IntegerField(help_text="2 for a hidden repeat.")
+
+
+class _LongPages(Pages):
+    page_size = 1000
+    max_page_size = 20_000
+
+
+class _Streamed:
+    """A stream of rows that can be paged without holding more than a page."""
+
+    def __init__(self, rows: Callable[[], Iterator[Any]]) -> None:
+        self._rows = rows
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self._rows())
+
+    def __getitem__(self, page: slice) -> list[Any]:
+        return list(islice(self._rows(), page.start, page.stop))
+
+
+class _AnyAccept(DefaultContentNegotiation):
+    """A download has the type of its file, whatever the client asks for."""
+
+    def select_renderer(self, request: Any, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+class Ratings(StudyRoute):
+    serializer_class = RatingSerializer
+    pagination_class = _LongPages
+
+    @extend_schema(
+        summary="The ratings table: a row for each score, judges' too",
+        responses=RatingSerializer(many=True),
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        return self.paged(_Streamed(lambda: exports.rating_rows(self.study)))
+
+
+class Export(StudyRoute):
+    content_negotiation_class = _AnyAccept
+
+    @extend_schema(
+        operation_id="studies_export",
+        summary=f"A whole table as CSV: {', '.join(exports.TABLES)}",
+        responses={(200, "text/csv"): OpenApiTypes.STR},
+    )
+    def get(self, request: Request, slug: str, table: str) -> StreamingHttpResponse:
+        if table not in exports.TABLES:
+            raise Http404(f"The tables are {', '.join(exports.TABLES)}.")
+        columns, rows = exports.TABLES[table]
+        chunks = csv_chunks(columns, rows(self.study))
+        return StreamingHttpResponse(chunks, content_type="text/csv; charset=utf-8")
+
+
+class Report(StudyRoute):
+    @extend_schema(summary="The latest report", responses=_REPORT)
+    def get(self, request: Request, slug: str) -> Response:
+        return _answer(reports.shown_for_study(self.study))
+
+    @extend_schema(summary="Bring the report up to date", request=None, responses=_REPORT)
+    def post(self, request: Request, slug: str) -> Response:
+        shown = reports.shown_for_study(self.study)
+        if shown.stale or shown.result is None:
+            reports.request_report(study=self.study)
+            shown = reports.Shown(working=True)
+        return _answer(shown)
+
+
+def _answer(shown: reports.Shown) -> Response:
+    if shown.working or (shown.result is None and not shown.error):
+        advice = "It is being analysed. GET it again." if shown.working else "POST to analyse it."
+        return Response({"detail": advice}, status.HTTP_202_ACCEPTED, headers={"Retry-After": "2"})
+    if shown.error or shown.result is None:
+        raise UserError(shown.error)
+    return Response(shown.result.to_dict() | {"stale": shown.stale})
+
+
+class ReportFile(StudyRoute):
+    content_negotiation_class = _AnyAccept
+
+    @extend_schema(
+        operation_id="studies_report_file",
+        summary="A file of the latest report, such as report.html, report.txt or bundle.zip",
+        responses={(200, "*/*"): OpenApiTypes.BINARY},
+    )
+    def get(self, request: Request, slug: str, name: str) -> HttpResponse:
+        shown = reports.shown_for_study(self.study)
+        if shown.result is None:
+            raise Http404("There is no report yet. POST to the report to have one made.")
+        files = downloads.files_of(shown.result, lambda: shown.bundle)
+        if name not in files:
+            raise Http404(f"The report's files are {', '.join(files)}.")
+        kind = mimetypes.guess_type(name)[0] or "text/plain"
+        return HttpResponse(
+            files[name](),
+            content_type=f"{kind}; charset=utf-8" if kind.startswith("text/") else kind,
+            headers={"Content-Disposition": f'attachment; filename="{slug}-{name}"'},
+        )

@@ -1,0 +1,225 @@
+"""Making, listing and opening studies, and what they show."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from django.db.models import Count, Q, QuerySet
+from drf_spectacular.utils import OpenApiExample, extend_schema, extend_schema_field
+from rest_framework import serializers, status
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from benchmark.api.base import Input, Output, Route
+from benchmark.core.errors import UserError
+from benchmark.core.json_text import storable
+from benchmark.core.rubric import parse_rubric
+from ratings import judges, models, studies
+from ratings.api.base import StudyRoute, table_of
+from ratings.core.own_table import parse_options, table_pool
+from ratings.core.pool import Pool
+from ratings.core.rubric_text import rubric_data
+from ratings.core.spec import StudySpec, parse_spec
+from ratings.core.yaml_files import read_yaml
+from ratings.models import Item, Study
+from ratings.permissions import managed_studies
+from ratings.study_files import models_pool
+
+_FIRST_STATES = (Study.State.OPEN.value, Study.State.DRAFT.value)
+_EXAMPLE = {
+    "slug": "greetings",
+    "responses": {
+        "rows": [
+            {"prompt": "Greet a guest.", "system": "first-bot", "response": "Welcome!"},
+            {"prompt": "Greet a guest.", "system": "second-bot", "response": "Oh. You."},
+        ]
+    },
+    "rubric": {"scale": "1-5", "dimensions": [{"key": "warmth", "question": "Is it warm?"}]},
+}
+_NEW_STUDY = {
+    "type": "object",
+    "description": "The keys of a study file. `responses` holds `models`, or `rows`.",
+    "required": ["slug", "responses"],
+    "properties": {
+        "responses": {"type": "object"},
+        "rubric": {"type": "object"},
+        "state": {"type": "string", "enum": list(_FIRST_STATES)},
+        **{key: {} for key in StudySpec.model_fields},
+    },
+}
+
+
+class StudySerializer(serializers.ModelSerializer[Study]):
+    owner = serializers.CharField(allow_null=True)
+    summary = serializers.CharField(source="source.summary", default="")
+    design = serializers.JSONField(source="design_json")
+    rubric = serializers.SerializerMethodField()
+    planned = serializers.IntegerField(help_text="Ratings that the design asks for.")
+    rated = serializers.IntegerField(help_text="How many of them are in.")
+
+    class Meta:
+        model = Study
+        fields = (
+            *("slug", "title", "state", "owner", "created_at", "started_at", "summary", "paired"),
+            *("pairing", "scripted", "simulated", "caveats", "design", "margin", "holdout"),
+            *("rubric", "planned", "rated"),
+        )
+
+    @extend_schema_field(dict)
+    def get_rubric(self, study: Study) -> dict[str, Any]:
+        return rubric_data(study.rubric)
+
+
+class StudyUploadSerializer(Input):
+    study = serializers.CharField(
+        trim_whitespace=False, help_text="The text of a study file, in YAML or JSON."
+    )
+    file = serializers.FileField(max_length=200, help_text="The table of responses.")
+
+
+class StateSerializer(Input):
+    state = serializers.ChoiceField(Study.State.values)
+
+
+class JudgeScoreSerializer(Output):
+    judge = serializers.CharField()
+    scores = serializers.JSONField()
+    notes = serializers.CharField()
+
+
+class StudyResponseSerializer(serializers.ModelSerializer[models.Response]):
+    item = serializers.CharField(source="key", help_text="Its `item` in the ratings table.")
+    cluster = serializers.CharField(source="item.cluster")
+    judge_scores = JudgeScoreSerializer(many=True)
+
+    class Meta:
+        model = models.Response
+        fields = ("item", "cluster", "arm", "system", "length", "answer", "judge_scores")
+
+
+class ItemSerializer(serializers.ModelSerializer[Item]):
+    held_out = serializers.SerializerMethodField()
+    responses = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Item
+        fields = ("key", "cluster", "kind", "shared", "held_out", "domain", "context", "responses")
+
+    def get_held_out(self, item: Item) -> bool:
+        return item.cluster in self.context["held_out"]
+
+    def get_responses(self, item: Item) -> list[str]:
+        """Their names, arm 1 first."""
+        return [each.key for each in sorted(item.responses.all(), key=lambda each: each.arm)]
+
+
+def _counted(found: QuerySet[Study]) -> QuerySet[Study]:
+    planned = Q(assignments__share__isnull=False)
+    return (
+        found.select_related("owner")
+        .annotate(
+            planned=Count("assignments", filter=planned),
+            rated=Count("assignments", filter=planned & Q(assignments__version__gt=0)),
+        )
+        .order_by("-created_at", "-pk")
+    )
+
+
+def _described(study: Study) -> Any:
+    return StudySerializer(_counted(Study.objects.filter(pk=study.pk)).get()).data
+
+
+class StudyList(Route):
+    serializer_class = StudySerializer
+
+    @extend_schema(summary="List your studies", responses=StudySerializer(many=True))
+    def get(self, request: Request) -> Response:
+        return self.paged(_counted(managed_studies(self.researcher)))
+
+    @extend_schema(
+        summary="Make a study from runs, or from a table of responses",
+        request={"application/json": _NEW_STUDY, "multipart/form-data": StudyUploadSerializer},
+        responses={201: StudySerializer},
+        examples=[OpenApiExample("From rows", _EXAMPLE, request_only=True)],
+    )
+    def post(self, request: Request) -> Response:
+        keys, upload = request.data, None
+        if request.content_type.startswith("multipart/"):
+            given = self.given(StudyUploadSerializer)
+            keys, upload = read_yaml(given["study"].encode(), name="'study'"), given["file"]
+        if not isinstance(keys, Mapping):
+            raise UserError("A study is an object with at least 'slug' and 'responses'.")
+        keys = {str(key): value for key, value in keys.items()}
+        responses, rubric = keys.pop("responses", None) or {}, keys.pop("rubric", None)
+        if (state := keys.pop("state", Study.State.OPEN)) not in _FIRST_STATES:
+            raise UserError("The 'state' of a new study is open or draft.")
+        _require_storable([keys, rubric])
+        spec, pool = parse_spec(keys), _pool(responses, rubric, upload)
+        study = studies.create_study(pool=pool, spec=spec, owner=self.researcher, state=state)
+        return Response(_described(study), status.HTTP_201_CREATED)
+
+
+def _pool(responses: Any, rubric: Any, upload: Any) -> Pool:
+    """No key is ever read as a path: the server's files are not the caller's."""
+    if not isinstance(responses, Mapping) or not (upload or responses.keys() & {"rows", "models"}):
+        raise UserError("'responses' must hold 'models' or 'rows', unless you upload a 'file'.")
+    options = {key: value for key, value in responses.items() if key not in ("rows", "file")}
+    _require_storable(options)
+    if not upload and "rows" not in responses:
+        if rubric is not None:
+            raise UserError("'rubric' goes with a table. Runs use the benchmark's rubric.")
+        return models_pool(responses)
+    if isinstance(rubric, str):
+        raise UserError("'rubric' must be the rubric itself, not the name of a file.")
+    table = {"file": upload, "rows": responses.get("rows")}
+    source, name = table_of({key: value for key, value in table.items() if value is not None})
+    return table_pool(
+        source=source,
+        name=name,
+        options=parse_options(options),
+        rubric=None if rubric is None else parse_rubric(rubric),
+    )
+
+
+def _require_storable(data: Any) -> None:
+    text = json.dumps(data, ensure_ascii=False, default=str, skipkeys=True)
+    if "\\u0000" in text.replace("\\\\", "") or storable(text) != text:
+        raise UserError("The study holds a NUL or half a surrogate pair, which cannot be stored.")
+
+
+class StudyDetail(StudyRoute):
+    serializer_class = StudySerializer
+
+    @extend_schema(summary="A study and its progress")
+    def get(self, request: Request, slug: str) -> Response:
+        return Response(_described(self.study))
+
+    @extend_schema(summary="Open, pause or close a study", request=StateSerializer)
+    def patch(self, request: Request, slug: str) -> Response:
+        state = self.given(StateSerializer)["state"]
+        studies.change_state(study=self.study, state=state, by=self.researcher)
+        return Response(_described(self.study))
+
+
+class Items(StudyRoute):
+    serializer_class = ItemSerializer
+
+    @extend_schema(
+        summary="The frozen items: drawn, spare and training", responses=ItemSerializer(many=True)
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        page = self.page_of(self.study.items.prefetch_related("responses").order_by("pk"))
+        context = {"held_out": judges.held_out_cases(self.study)}
+        return self.get_paginated_response(ItemSerializer(page, many=True, context=context).data)
+
+
+class Responses(StudyRoute):
+    serializer_class = StudyResponseSerializer
+
+    @extend_schema(
+        summary="The frozen responses, with judges' scores",
+        responses=StudyResponseSerializer(many=True),
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        found = judges.judgeable(self.study).select_related("item").defer("item__context")
+        return self.paged(found.prefetch_related("judge_scores"))
