@@ -44,11 +44,10 @@ def label(model: type[Model]) -> str:
 
 def move_to(version: Collection[Migration]) -> None:
     """Migrate forwards or backwards until exactly `version` is applied."""
-    while surplus := applied() - set(version):
+    for backwards in (True, False):
         executor = MigrationExecutor(connection)
-        graph = executor.loader.graph
-        undo = graph.backwards_plan(min(surplus))
-        plan = [(graph.nodes[key], True) for key in undo if key in surplus]
-        executor.migrate([], plan=plan)
-    executor = MigrationExecutor(connection)
-    executor.migrate(sorted(set(version) - applied()))
+        everything = executor.migration_plan(executor.loader.graph.leaf_nodes(), clean_start=True)
+        due = applied() - set(version) if backwards else set(version) - applied()
+        plan = [(step, backwards) for step, _ in everything if (step.app_label, step.name) in due]
+        if plan:
+            executor.migrate([], plan=plan[::-1] if backwards else plan)

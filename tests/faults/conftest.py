@@ -1,21 +1,37 @@
+import shutil
+import sys
+
 import pytest
 
+from benchmark.llm.scripted import KEYWORD_JUDGE
+from tests.faults.crowd import MODELS
 from tests.faults.held_run import CASES
 from tests.support import servers
 from tests.support.cases import write_dataset
 from tests.support.installation import Installation
 
 
+@pytest.fixture(scope="module")
+def prepared(tmp_path_factory):
+    """A home with a small dataset and two scripted runs."""
+    if sys.platform != "linux":
+        pytest.skip("the faults are made with Linux's means")
+    folder = tmp_path_factory.mktemp("prepared")
+    installation = Installation(folder / "home")
+    installation.run("dataset", "fetch", "--from", write_dataset(folder / "cases", CASES))
+    installation.run("run", "--model", MODELS[0], "--model", MODELS[1], "--judge", KEYWORD_JUDGE)
+    return installation
+
+
 @pytest.fixture
-def embedded(tmp_path):
+def embedded(prepared, tmp_path):
     """SQLite, and no broker. Nothing is running yet."""
-    with Installation(tmp_path / "home") as installation:
-        installation.run("dataset", "fetch", "--from", write_dataset(tmp_path / "cases", CASES))
+    with Installation(shutil.copytree(prepared.home, tmp_path / "home")) as installation:
         yield installation
 
 
 @pytest.fixture(scope="module")
-def hosted(tmp_path_factory):
+def hosted(prepared, tmp_path_factory):
     """PostgreSQL, Redis, gunicorn and two workers, each of which has a provider key of its own.
 
     A test that breaks one of them starts it again.
@@ -27,7 +43,8 @@ def hosted(tmp_path_factory):
         urls = {"database_url": postgres.new_database(), "broker_url": redis.url}
         with Installation(folder / "home", **urls) as installation:
             installation.postgres, installation.redis = postgres, redis
-            installation.run("dataset", "fetch", "--from", write_dataset(folder / "cases", CASES))
+            prepared.run("backup", folder / "prepared.zip")
+            installation.run("restore", folder / "prepared.zip")
             installation.start_site()
             installation.workers = {
                 key: installation.start_worker("--concurrency", 2, env={"LAB_KEY": key})

@@ -13,7 +13,7 @@ from rest_framework.authtoken.models import Token
 
 from medley_site import backup, schema
 from medley_site.models import Backup
-from ratings.models import Study
+from ratings.models import StoredReport, Study
 
 AWKWARD = 'a "quoted" line\nand ünïcode \U0001f600 \\ %s'
 
@@ -33,6 +33,7 @@ def saved(transactional_db, researcher, researcher_client, tmp_path):
         slug="kept", title=AWKWARD, owner=researcher, rubric_json={"a": [AWKWARD, 0.1, None]}
     )
     study.collaborators.add(researcher)
+    StoredReport.objects.create(study=study, bundle=bytes(range(256)))
     Token.objects.create(user=researcher)
     Token.objects.update(created=datetime(2020, 1, 2, 3, 4, 5, 678901, UTC))
     call_command("backup", tmp_path / "saved.zip")

@@ -23,7 +23,7 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_until(condition, what, seconds=60, errors=()):
+def wait_until(condition, what, seconds=60, errors=(), pause=0.1):
     """Return the first true value of `condition()`. One of `errors` counts as false."""
     deadline = time.monotonic() + seconds
     while True:
@@ -33,7 +33,7 @@ def wait_until(condition, what, seconds=60, errors=()):
         except errors:
             pass
         assert time.monotonic() < deadline, f"waited {seconds} s for {what}"
-        time.sleep(0.1)
+        time.sleep(pause)
 
 
 def postgres_folder():

@@ -1,10 +1,8 @@
-"""`medley run` on SQLite, with no broker."""
+"""`medley run` and `medley start` on SQLite, with no broker."""
 
-import resource
 import signal
 
-import pytest
-
+from tests.faults.crowd import Crowd
 from tests.faults.held_run import CALLS, CONCURRENCY, RECOVERY_SECONDS, HeldRun
 from tests.support.fake_openai import error
 from tests.support.servers import wait_until
@@ -56,7 +54,6 @@ def test_a_tenth_of_calls_failing_loses_no_case(embedded):
         assert len(run.requests) == CALLS + len(statuses)
 
 
-@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
 def test_replies_that_arrive_while_the_disk_is_full_are_kept(embedded):
     with HeldRun(embedded) as run:
         command = run.spawn()
@@ -68,3 +65,24 @@ def test_replies_that_arrive_while_the_disk_is_full_are_kept(embedded):
 
         command.succeeds(RECOVERY_SECONDS)
         run.check_recovered(bought_again=0)
+
+
+def test_after_kill_9_under_load_ratings_are_there_and_raters_signed_in(embedded):
+    site = embedded.start_site()
+    with Crowd(embedded) as crowd:
+        site.kill_9()
+        crowd.wait_until_held_up()
+        assert crowd.acknowledged <= set(crowd.stored())
+
+        embedded.start_site()
+        crowd.check_finished()
+
+
+def test_a_full_disk_acknowledges_nothing_that_it_did_not_store(embedded):
+    site = embedded.start_site()
+    with Crowd(embedded) as crowd:
+        with site.disk_full():
+            crowd.wait_until_held_up()
+            assert crowd.acknowledged <= set(crowd.stored())
+        crowd.check_finished()
+    assert embedded.sql("PRAGMA integrity_check") == [("ok",)]

@@ -1,8 +1,13 @@
-"""Runs on PostgreSQL and Redis, with two workers."""
+"""PostgreSQL, Redis, gunicorn and two workers. One file, so that they start only once."""
 
 import signal
 
+import pytest
+
+from tests.faults.crowd import RATINGS, SCORES_A_RATING, Crowd
 from tests.faults.held_run import CONCURRENCY, RECOVERY_SECONDS, HeldRun
+from tests.support.http_rater import HttpRater
+from tests.support.installation import Installation
 from tests.support.servers import wait_until
 
 
@@ -100,6 +105,46 @@ def test_replies_that_arrive_while_the_database_is_down_are_kept(hosted):
 
         command.succeeds(RECOVERY_SECONDS)
         run.check_recovered(bought_again=0)
+
+
+def test_raters_go_on_after_kill_9_of_gunicorn(hosted):
+    with Crowd(hosted) as crowd:
+        hosted.site.kill_9()
+        crowd.wait_until_held_up()
+        assert crowd.acknowledged <= set(crowd.stored())
+
+        hosted.start_site()
+        crowd.check_finished()
+
+
+def test_raters_go_on_after_a_crash_of_the_database(hosted):
+    with Crowd(hosted) as crowd:
+        hosted.postgres.crash()
+        crowd.wait_until_held_up()
+        with pytest.raises(OSError, match="503"):
+            HttpRater(crowd.links[0])
+
+        hosted.postgres.start()
+        crowd.check_finished()
+    assert "/r/[hidden]" in hosted.site.output
+    assert crowd.links[0].split("/")[-2] not in hosted.site.output
+
+
+def test_a_whole_study_moves_to_sqlite_and_back_unchanged(hosted, tmp_path):
+    with Crowd(hosted) as crowd:
+        crowd.check_finished()
+    assert len(crowd.exported_scores()) == RATINGS * SCORES_A_RATING
+
+    def results(installation):
+        report = installation.run("study", "report", crowd.slug, "--json")
+        return report, installation.run("leaderboard", "--json")
+
+    laptop = Installation(tmp_path / "laptop")
+    server = Installation(tmp_path / "server", database_url=hosted.postgres.new_database())
+    for source, target in ((hosted, laptop), (laptop, server)):
+        source.run("backup", source.home / "backup.zip")
+        target.run("restore", source.home / "backup.zip")
+    assert results(hosted) == results(laptop) == results(server)
 
 
 def restart(hosted, key):
