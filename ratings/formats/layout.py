@@ -25,7 +25,7 @@ SPELLINGS = {
         "coder",
         "worker_id",
     ],
-    "rater_kind": ["rater_type", "kind"],
+    "rater_kind": ["rater_type"],
     "score": ["rating", "value", "label"],
     "arm": [],
     "side": [],
@@ -41,7 +41,7 @@ def to_long(
 ) -> tuple[pd.DataFrame, list[str]]:
     """Every column of `SPELLINGS` as categorical text, and notes on how the table was read."""
     name = frame.attrs.get("name", "The table")
-    frame = _named_columns(frame, ignore, name)
+    frame = _named_columns(frame, scale, ignore, name)
     others = [column for column in frame.columns if column not in SPELLINGS]
     notes, used = [], []
     if "score" not in frame:
@@ -61,7 +61,9 @@ def to_long(
     return pd.DataFrame(columns, index=frame.index), notes
 
 
-def _named_columns(frame: pd.DataFrame, ignore: Collection[str], name: str) -> pd.DataFrame:
+def _named_columns(
+    frame: pd.DataFrame, scale: Scale, ignore: Collection[str], name: str
+) -> pd.DataFrame:
     headers = [str(header).strip() for header in frame.columns]
     if len(set(headers)) < len(headers):
         raise UserError(f"{name} has two columns of one name. Rename or remove one.")
@@ -75,13 +77,21 @@ def _named_columns(frame: pd.DataFrame, ignore: Collection[str], name: str) -> p
     known = match_columns(headers, SPELLINGS)
     if "item" not in known.values():
         if any(frame.index.names):
-            return _named_columns(frame.reset_index(), (), name)
-        if not headers or column_key(headers[0]) not in _UNNAMED or "score" in known.values():
+            return _named_columns(frame.reset_index(), scale, (), name)
+        is_wide = headers and "score" not in known.values() and known.get(0) in (None, "cluster")
+        if not (is_wide and _names_items(frame[headers[0]], scale)):
             raise _no_column(name, "item", frame)
         known[0] = "item"
     return frame.set_axis(
         [known.get(i, header) for i, header in enumerate(headers)], axis="columns"
     )
+
+
+def _names_items(cells: pd.Series, scale: Scale) -> bool:
+    """Whether the first column of a wide table is plainly not a column of scores."""
+    if column_key(cells.name) in _UNNAMED or not _holds_scores(cells, scale):
+        return True
+    return bool(cells.is_unique) and len(cells) > scale.size + 1
 
 
 def _text(cells: pd.Series) -> pd.Categorical:

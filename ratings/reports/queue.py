@@ -53,14 +53,14 @@ def work_next() -> None:
 def _outcome(report: StoredReport) -> dict[str, Any]:
     if report.attempts > MAX_ATTEMPTS:
         return {"error": "The analysis was cut off three times. The server may lack the memory."}
-    from ratings.stats.files import analyse_file
+    from ratings.stats.files import check_file
 
     try:
         if report.study:
             version, analysed = exports.data_version(report.study), analyse_study(report.study)
         else:
             source = zlib.decompress(report.upload)
-            version, analysed = "", analyse_file(source, name=report.name, **report.options)
+            version, analysed = "", check_file(source, name=report.name, **report.options).analyse()
         return {"bundle": analysed.bundle(), "version": version, "analysed_at": timezone.now()}
     except UserError as error:
         return {"error": str(error)}

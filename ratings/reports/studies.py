@@ -43,14 +43,13 @@ def analyse_study(study: Study) -> "Analysed":
     """Analyse the study as it stands, however long that takes."""
     from ratings.formats.checks import tidy
     from ratings.formats.files import frame_of
-    from ratings.stats.analysis import analyse_rows
-    from ratings.stats.files import Analysed
+    from ratings.stats.files import Checked
 
     scale = _scale(study)
     cells = map(itemgetter(*exports.COLUMNS), exports.rating_rows(study, include_excluded=True))
     rows, notes = tidy(frame_of(exports.COLUMNS, enumerate(cells, 2)), scale)
     settings = _settings(study, scale, set(rows["rater"].unique()))
-    return Analysed(analyse_rows(rows, notes, settings), rows)
+    return Checked(rows, notes, settings).analyse()
 
 
 def _scale(study: Study) -> Scale:

@@ -28,7 +28,24 @@ class Analysed:
         return write_bundle(self.rows, self.result)
 
 
-def analyse_file(
+@dataclass(frozen=True)
+class Checked:
+    """Rows that `tidy` has passed, ready to be analysed."""
+
+    rows: pd.DataFrame
+    notes: list[str]
+    settings: Settings
+
+    @property
+    def comparisons(self) -> int:
+        """Pairs of scores of one unit. The time of the analysis grows with it."""
+        return int((self.rows.groupby(["item", "criterion"], observed=True).size() ** 2).sum() // 2)
+
+    def analyse(self) -> Analysed:
+        return Analysed(analyse_rows(self.rows, self.notes, self.settings), self.rows)
+
+
+def check_file(
     source: Path | bytes,
     *,
     name: str,
@@ -37,7 +54,7 @@ def analyse_file(
     judges: Collection[str] = (),
     ignore: Collection[str] = (),
     **chosen: Any,
-) -> Analysed:
+) -> Checked:
     """A bundle brings its own settings. Those in `chosen` that are not None replace them."""
     bundle = read_bundle(source, name)
     given: dict[str, Any] = bundle[1].model_dump() if bundle else {"title": name}
@@ -59,4 +76,4 @@ def analyse_file(
         raise UserError(f"{name} has no scores by {rater!r}, so that rater cannot be excluded.")
     if rows.empty:
         raise UserError(f"{name} holds no scores.")
-    return Analysed(analyse_rows(rows, notes, settings), rows)
+    return Checked(rows, notes, settings)

@@ -37,18 +37,18 @@ class Command(MedleyCommand):
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         from ratings.reports.downloads import write_files
-        from ratings.stats.files import analyse_file
+        from ratings.stats.files import check_file
         from ratings.stats.report.compose import compose
         from ratings.stats.report.formats import as_json, as_text
 
         same = "scale nominal ignore margin epsilon holdout random_cases bootstrap seed"
-        analysed = analyse_file(
+        analysed = check_file(
             file,
             name=file.name,
             judges=options["judge"],
             excluded=options["exclude"],
             **{name: options[name] for name in same.split()},
-        )
+        ).analyse()
         if folder := options["output"]:
             write_files(analysed, folder)
         text = as_json(analysed.result) if options["json"] else as_text(compose(analysed.result))

@@ -41,9 +41,9 @@ def compose(result: Analysis) -> Report:
 
 def _nothing_yet(result: Analysis) -> Verdict:
     if "with_excluded" in result.subsets:
-        return Verdict(gap.NO_VERDICT, "Every rater who has given scores is excluded.")
+        return Verdict("nothing to report", "Every rater who has given scores is excluded.")
     return Verdict(
-        gap.NO_VERDICT,
+        "nothing to report",
         "There are no ratings by people yet.",
         "Agreement needs two raters on the same responses, and a verdict on a judge needs "
         f"{gap.MIN_SHARED_CLUSTERS} such cases at the very least.",

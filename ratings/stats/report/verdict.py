@@ -25,7 +25,7 @@ def overall(result: Analysis) -> Verdict:
     judges = result.summary.judges
     if not judges:
         return Verdict(
-            gap.NO_VERDICT,
+            "no judge",
             "There are no scores by a judge, so this report is about the raters alone.",
         )
     if len(judges) == 1:
@@ -215,5 +215,7 @@ def _careless(result: Analysis, judge: str) -> Iterator[str]:
 
 def _held_out(result: Analysis, judge: str) -> str:
     found = result.subsets["held_out"].get("judge_gap", POOLED, judge)
-    there = badge(found).text if found and found.value is not None else "too few for a verdict"
+    there = badge(found).text
+    if not found or found.value is None:
+        there = "too few of them are shared and judged for a verdict"
     return f"If the judge was tuned on this study, go by the held-out cases instead: {there}."

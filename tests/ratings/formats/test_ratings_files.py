@@ -6,7 +6,7 @@ import pytest
 from benchmark.core.errors import UserError
 from ratings.formats.scale import Scale, parse_scale
 from ratings.stats import analyse
-from ratings.stats.files import analyse_file
+from ratings.stats.files import check_file
 
 SCORES = {"ann": [1, 2, 3, 5, 4, 2], "ben": [1, 3, 3, 4, 5, 1], "llm": [1.5, 2, 3, 4.5, 4, 2]}
 UNITS = [(item, criterion) for item in "pqr" for criterion in ("depth", "style")]
@@ -45,7 +45,7 @@ def label_studio():
 
 
 def analysed(text, scale="1-5", **options):
-    return analyse_file(text.encode(), name="r.csv", scale=scale, **options).result
+    return check_file(text.encode(), name="r.csv", scale=scale, **options).analyse().result
 
 
 FORMS = {
@@ -54,6 +54,7 @@ FORMS = {
     "other names": LONG.set_axis(["Item ID", "Dimension", "Annotator", "Rating"], axis=1).to_csv(),
     "a column for each rater": BY_RATER.assign(comment="fine").to_csv(),
     "a column for each criterion": BY_CRITERION.to_csv(sep="\t"),
+    "items under any name": BY_RATER.rename_axis(["Patient", "criterion"]).to_csv(),
     "JSON Lines": LONG.to_json(orient="records", lines=True),
     "a row twice, and one unscored": LONG.to_csv(index=False) + "p,depth,ann,1\nz,depth,ann,NA\n",
     "Label Studio": label_studio(),
@@ -109,6 +110,7 @@ HEAD = "item,cluster,criterion,rater,rater_kind,score\np,c,depth,ann,human,1\n"
         ("item,a,b,age\n1,1,2,37\n", "row 2: the score '37' by 'age'"),
         ("item,rater,score,length\n1,a,2,1.234\n2,a,2,5.000\n", "row 3: the length is '5.000'"),
         ("item,human,model\n1,2,3\n", "'model' or 'system' seems to hold scores"),
+        ("ann,ben\n1,2\n1,3\n7,1\n", "no 'item' column"),
         ("item,score\n1,2\n", "no 'rater' column"),
         ("rater,score\na,2\n", "no 'item' column"),
         ("item,criterion,rater,mark\n1,x,a,2\n", "no 'score' column.*'mark'"),

@@ -57,10 +57,14 @@ def test_a_fault_is_shown_with_its_row_and_nothing_is_stored(researcher_client):
 
 
 @pytest.mark.parametrize(
-    ("text", "words"), [(GOOD, "Rater agreement"), (BAD, "row 14")], ids=["good", "bad"]
+    ("limit", "text", "words"),
+    [("AT_ONCE_COMPARISONS", GOOD, "Rater agreement"), ("AT_ONCE_BYTES", BAD, "row 14")],
+    ids=["good", "bad"],
 )
-def test_a_large_file_is_analysed_in_the_background(researcher_client, monkeypatch, text, words):
-    monkeypatch.setattr(uploads, "AT_ONCE_BYTES", 0)
+def test_a_large_file_is_analysed_in_the_background(
+    researcher_client, monkeypatch, limit, text, words
+):
+    monkeypatch.setattr(uploads, limit, 0)
     assert "being analysed" in upload(researcher_client, text).text
     queue.work_next()
     stored = StoredReport.objects.get()
