@@ -14,7 +14,7 @@ from ratings.formats.scale import parse_scale
 from ratings.stats.analysis import analyse_rows
 from ratings.stats.bundle import read_bundle, write_bundle
 from ratings.stats.result import Analysis
-from ratings.stats.settings import parse_settings
+from ratings.stats.settings import Settings, parse_settings
 
 
 @dataclass(frozen=True)
