@@ -38,8 +38,7 @@ class ErrorSerializer(Output):
 
 
 class Route(GenericAPIView[Any]):
-    """Every refusal is `{"detail": "the cause"}`."""
-
+    # No docstring: the schema would repeat it under every route.
     parser_classes = [JSONParser, MultiPartParser]
     pagination_class: type[Pages] = Pages
 
@@ -64,6 +63,7 @@ class Route(GenericAPIView[Any]):
         return self.get_paginated_response(self.get_serializer(self.page_of(rows), many=True).data)
 
     def handle_exception(self, exc: Exception) -> Response:
+        """Every refusal is `{"detail": "the cause"}`."""
         if isinstance(exc, UserError):
             return Response({"detail": str(exc)}, status.HTTP_400_BAD_REQUEST)
         if isinstance(exc, RequestDataTooBig):

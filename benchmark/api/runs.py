@@ -111,8 +111,6 @@ class RunList(Route):
             dataset=find_dataset(given["dataset"]),
         )
         endpoints.check_callable([plan.model, *plan.judges], max_cost=limits.max_cost)
-        if earlier := Run.objects.filter(identity=plan.identity).first():
-            endpoints.check_may_resume(earlier.job, self.researcher)
         run = runs.start_run(plan=plan, limits=limits, user=self.researcher)
         return Response(RunSerializer(_with_progress([run])[0]).data, status.HTTP_202_ACCEPTED)
 

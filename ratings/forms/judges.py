@@ -4,8 +4,8 @@ from typing import Any
 
 from django import forms
 
-from benchmark import endpoints, jobs
-from benchmark.llm.providers import read_price
+from benchmark.endpoints import site_model
+from benchmark.forms.fields import LimitsForm, PriceField, endpoint_field
 from benchmark.llm.requests import Parameters
 from benchmark.llm.scripted import KEYWORD_JUDGE
 from ratings.core.judge_names import MAX_NAME
@@ -15,7 +15,9 @@ from ratings.models import Judge
 MAX_PROMPT = 50_000
 
 
-class ResumeJudgeForm(forms.Form):
+class ResumeJudgeForm(LimitsForm):
+    field_order = ["cases"]
+
     cases = forms.ChoiceField(
         label="Cases to score",
         choices=Judge.Cases,
@@ -24,12 +26,6 @@ class ResumeJudgeForm(forms.Form):
         help_text="Scores on the spare cases let the report estimate what people would have given "
         "them all (PPI++).",
     )
-    max_cost = forms.FloatField(
-        label="Cap on cost, in dollars", required=False, help_text="It pauses before spending more."
-    )
-
-    def limits(self) -> jobs.Limits:
-        return jobs.Limits(max_cost=self.cleaned_data["max_cost"])
 
 
 class NewJudgeForm(ResumeJudgeForm):
@@ -37,12 +33,7 @@ class NewJudgeForm(ResumeJudgeForm):
         max_length=MAX_NAME,
         help_text=f"As its endpoint calls it. {KEYWORD_JUDGE} is a script that needs no endpoint.",
     )
-    endpoint = forms.ModelChoiceField(
-        queryset=endpoints.listed_endpoints(),
-        required=False,
-        empty_label="Found from the model's name",
-        help_text="Only an administrator adds endpoints.",
-    )
+    endpoint = endpoint_field()
     prompt = forms.CharField(
         required=False,
         max_length=MAX_PROMPT,
@@ -55,9 +46,7 @@ class NewJudgeForm(ResumeJudgeForm):
         help_text="In the report and the export. If left empty, the model's. Each prompt needs its "
         "own.",
     )
-    price = forms.CharField(
-        required=False, help_text="Dollars for a million tokens in and out, such as 2,8."
-    )
+    price = PriceField()
     temperature = forms.FloatField(required=False, initial=0)
     reply_format = forms.ChoiceField(
         required=False,
@@ -70,9 +59,8 @@ class NewJudgeForm(ResumeJudgeForm):
 
     def spec(self) -> JudgeSpec:
         given = self.cleaned_data
-        price = read_price(given["price"]) if given["price"] else None
         return JudgeSpec(
-            model=endpoints.site_model(given["model"], endpoint=given["endpoint"], price=price),
+            model=site_model(given["model"], endpoint=given["endpoint"], price=given["price"]),
             name=given["name"],
             prompt=given["prompt"],
             parameters=Parameters(
@@ -91,6 +79,7 @@ def initial_from(judge: Judge) -> dict[str, Any]:
         "cases": judge.cases,
         "price": f"{price.input:g},{price.output:g}" if price else "",
         "max_cost": judge.job.max_cost,
+        "max_calls": judge.job.max_calls,
     }
 
 

@@ -20,7 +20,7 @@ MAX_RUBRIC_BYTES = 500_000
 
 def content_of(upload: "UploadedFile[bytes]") -> bytes:
     check_size(upload.size or 0, upload.name or "The file")
-    return upload.read()
+    return bytes(upload.read())
 
 
 def _starter_rubric() -> str:

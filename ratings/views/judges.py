@@ -4,7 +4,6 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils.http import urlencode
 from django.views.decorators.http import require_POST, require_safe
 
 from benchmark.core.csv_export import csv_chunks
@@ -87,7 +86,7 @@ def judge_detail(request: HttpRequest, study: Study) -> HttpResponse:
 def pause(request: HttpRequest, study: Study) -> HttpResponse:
     judge = judges.find_run(study, request.POST.get("name", ""))
     judging.pause_judge(judge=judge, by=researcher(request))
-    return redirect(f"{reverse('ratings:judge', args=[study.slug])}?{urlencode({'name': judge})}")
+    return redirect(reverse("ratings:judge", args=[study.slug], query={"name": judge.name}))
 
 
 @for_judge_pages

@@ -12,7 +12,7 @@ from ratings.forms.own_items import RubricForm, StudyFromItemsForm
 from ratings.models import Study
 from ratings.views.managing import for_managers, posted, researcher, succeeds
 
-EXAMPLES = ("explanations.csv", "explanations_rubric.yaml", "summaries.jsonl")
+EXAMPLES = ("explanations.csv", "explanations_rubric.yaml")
 
 
 def study_from_items(request: HttpRequest) -> HttpResponse:

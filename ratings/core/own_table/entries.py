@@ -68,7 +68,7 @@ def _row_entries(row: Row, layout: Layout) -> Iterator[Entry]:
             cluster=names["cluster"],
             domain=names["domain"],
             system=_system(row, each, layout),
-            family=names["family"],
+            family=names["family"] if len(layout.responses) == 1 else "",
             sections=sections,
             text=_readable(row[each.column]),
         )

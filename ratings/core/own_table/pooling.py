@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from benchmark.core.errors import UserError
 from benchmark.core.material import Answer, Context, Section
+from benchmark.core.names import family_of, is_scripted
 from benchmark.core.rubric import Rubric, medley_rubric
 from benchmark.core.tables import Source
 from ratings.core.own_table.entries import Entry, read_entries
@@ -51,6 +52,7 @@ def table_pool(
         source={"summary": " ".join(summary), "file": name, "systems": [s for s in systems if s]},
         caveats=caveats,
         hidden_names=hidden,
+        scripted=any(map(is_scripted, systems)),
     )
 
 
@@ -72,7 +74,12 @@ def _item(entries: Group, striker: Striker, taken: Counter[str]) -> PoolItem:
         key=key if taken[key] == 1 else f"{key} ({taken[key]})",
         context=Context(tuple(sections)),
         responses=[
-            PoolResponse(each.key, Answer(striker.strike(each.text)), each.system, each.family)
+            PoolResponse(
+                key=each.key,
+                answer=Answer(striker.strike(each.text)),
+                system=each.system,
+                family=family_of(each.family or each.system),
+            )
             for each in entries
         ],
         domain=next((each.domain for each in entries if each.domain), ""),
