@@ -1,0 +1,41 @@
+"""The rating page's long loops, in Jinja: in Django's templates they were half of its cost."""
+
+from functools import cache
+from typing import Any
+
+from django import template
+from django.utils.safestring import SafeString, mark_safe
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from benchmark.core.markup import to_html
+from benchmark.core.material import Context
+from benchmark.core.resources import BUNDLE_DIR
+from benchmark.templatetags.medley import confidence, markdown
+from ratings.core.citations import link_citations
+
+register = template.Library()
+
+
+@register.simple_tag
+def fragment(macro: str, *arguments: Any) -> SafeString:
+    """Call a macro of ratings/fragments.jinja."""
+    return mark_safe(getattr(_macros(), macro)(*arguments))  # noqa: S308 - Jinja has escaped it
+
+
+def _citing(text: str, case: Context) -> SafeString:
+    """Markdown in which the names of the case's references open them."""
+    names = tuple(reference.name for reference in case.references)
+    return mark_safe(link_citations(to_html(text), names))  # noqa: S308 - to_html sanitises
+
+
+@cache
+def _macros() -> object:
+    environment = Environment(
+        loader=FileSystemLoader(BUNDLE_DIR / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(markdown=markdown, confidence=confidence, citing=_citing)
+    return environment.get_template("ratings/fragments.jinja").module
