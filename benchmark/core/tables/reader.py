@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import IO
@@ -158,8 +159,9 @@ def _name_columns(headers: list[str], known: Spellings, name: str) -> list[str]:
 
 def _body(rows: Iterable[NumberedRow], headers: list[str], name: str) -> Iterator[NumberedRow]:
     width, count = len(headers), 0
+    cleaned = lru_cache(4096)(clean)  # most cells of a long table repeat
     for number, raw in rows:
-        cells = [clean(cell) for cell in raw]
+        cells = list(map(cleaned, raw))
         if len(cells) != width:
             if any(cells[width:]):
                 raise UserError(
