@@ -162,7 +162,7 @@ def work_jobs(job_list: Sequence[Job], watch: Watcher | None = None) -> dict[int
     with embedded_worker(owner=owner) if settings.MEDLEY_EMBEDDED_WORKER else nullcontext():
         try:
             while _go_on(ids, owner, watch):
-                time.sleep(2 * _TICK_SECONDS)
+                time.sleep(3 * _TICK_SECONDS)
         except KeyboardInterrupt:
             for job in job_list:
                 jobs.pause(job, "Stopped with Ctrl-C.")

@@ -5,9 +5,10 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from functools import partial
 from typing import Any, TypeVar
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import IntegrityError, InterfaceError, OperationalError, connection
 from django.db.models import F
 from django.utils import timezone
 
@@ -35,29 +36,34 @@ def work_endpoint(endpoint_id: int, stop: threading.Event, **scope: object) -> i
     that other endpoints get this thread.
     """
     worked, ends = 0, time.monotonic() + _SHIFT_SECONDS
-    while not stop.is_set() and time.monotonic() < ends:
-        if not (lease := leases.claim(endpoint_id, **scope)):
-            break
-        work_call(lease, stop)
+
+    def next_lease(call: Call | None = None, attempt: Attempt | None = None) -> leases.Lease | None:
+        with leases.one_commit():
+            if call and attempt:
+                settlement.read_attempt(call, attempt)
+            on_shift = not stop.is_set() and time.monotonic() < ends
+            return leases.claim(endpoint_id, **scope) if on_shift else None
+
+    lease = next_lease()
+    while lease:
+        lease = _patiently(partial(next_lease, lease.call, _reply_to(lease, stop)), stop)
         worked += 1
     return worked
 
 
-def work_call(lease: leases.Lease, stop: threading.Event) -> None:
+def _reply_to(lease: leases.Lease, stop: threading.Event) -> Attempt | None:
+    """The stored reply. With none, the call has been put back or failed."""
     call = lease.call
     # A worker that died between storing a reply and reading it has left it for us.
-    attempt = _patiently(lambda: call.attempts.filter(unread=True).first(), stop)
-    if attempt is None and call.lost_leases >= MAX_LOST_LEASES:
+    if call.times_leased > 1 and (left := call.attempts.filter(unread=True).first()):
+        return left
+    if call.lost_leases >= MAX_LOST_LEASES:
         settlement.fail(call, f"Its worker stopped {MAX_LOST_LEASES} times while it ran.")
-        return
-    if attempt is None:
-        attempt = _buy(lease, stop)
-    if attempt is not None:
-        _patiently(lambda: settlement.read_attempt(call, attempt), stop)
+        return None
+    return _buy(lease, stop)
 
 
 def _buy(lease: leases.Lease, stop: threading.Event) -> Attempt | None:
-    """The stored reply. With none, the call has been put back or failed."""
     call = lease.call
     options = request_options(
         call.model.spec,
@@ -129,14 +135,15 @@ def _store(
         fields["error"] = str(outcome)
     else:
         fields |= vars(outcome) | {"unread": True, "cost": _cost(call, outcome)}
-    with leases.writing():
-        if stored := Attempt.objects.filter(token=call.token).first():
-            return stored
-        if isinstance(outcome, Completion):
-            Job.objects.filter(pk=call.job_id).update(
-                cost=F("cost") + (fields["cost"] or 0), calls_bought=F("calls_bought") + 1
-            )
-        return Attempt.objects.create(call=call, token=call.token, **fields)
+    try:
+        with leases.writing():
+            if isinstance(outcome, Completion):
+                Job.objects.filter(pk=call.job_id).update(
+                    cost=F("cost") + (fields["cost"] or 0), calls_bought=F("calls_bought") + 1
+                )
+            return Attempt.objects.create(call=call, token=call.token, **fields)
+    except IntegrityError:  # the database went away just as it committed an earlier try
+        return Attempt.objects.get(token=call.token)
 
 
 def _cost(call: Call, completion: Completion) -> float | None:

@@ -3,7 +3,7 @@
 import threading
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -34,6 +34,14 @@ def writing() -> Iterator[None]:
     """A transaction. SQLite's writers sleep and poll when it is busy, so threads queue here."""
     with _sqlite_writer if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
         yield
+
+
+def one_commit() -> AbstractContextManager[None]:
+    """Join several writes on SQLite, where every commit holds up all writers while it syncs.
+
+    On PostgreSQL they stay apart, so that their locks are not taken in the wrong order.
+    """
+    return writing() if connection.vendor == "sqlite" else nullcontext()
 
 
 def due_calls(now: datetime) -> QuerySet[Call]:
@@ -78,11 +86,13 @@ def renew(call: Call) -> bool:
         return not cancelled and bool(held(call).update(due_at=timezone.now() + LEASE))
 
 
-def release(call: Call, *, wait: float = 0, **changes: object) -> None:
-    """Put the call back in the queue."""
+def release(call: Call, *, wait: float = 0, **changes: object) -> bool:
+    """Put the call back in the queue. False if the lease was lost."""
     with writing():
         due_at = timezone.now() + timedelta(seconds=wait)
-        held(call).update(status=Call.Status.PENDING, token="", due_at=due_at, **changes)
+        return bool(
+            held(call).update(status=Call.Status.PENDING, token="", due_at=due_at, **changes)
+        )
 
 
 def hold_back(endpoint_id: int, seconds: float) -> None:
@@ -94,6 +104,7 @@ def hold_back(endpoint_id: int, seconds: float) -> None:
 
 def _lease(call: Call, endpoint: Endpoint, now: datetime) -> Lease | None:
     call.lost_leases += call.status == Call.Status.RUNNING
+    call.times_leased += 1
     call.status, call.token = Call.Status.RUNNING, uuid.uuid4().hex
     taken = Call.objects.filter(pk=call.pk, status__in=Call.OPEN, due_at__lte=now).update(
         status=call.status,
@@ -101,6 +112,7 @@ def _lease(call: Call, endpoint: Endpoint, now: datetime) -> Lease | None:
         due_at=now + LEASE,
         woken_at=None,
         reserved=call.reserved,
+        times_leased=call.times_leased,
         lost_leases=call.lost_leases,
     )
     if not taken:

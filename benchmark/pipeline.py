@@ -69,11 +69,11 @@ def advance_all(run: Run, *, afresh: bool = False) -> None:
     replies again.
     """
     run = _run_of(run.job_id)
-    by_case = defaultdict(list)
+    panel, by_case = run.panel, defaultdict(list)
     for row in run.case_runs.order_by("pk"):
         by_case[row.instance_id].append(row)
     for rows in by_case.values():
-        _advance(run, rows, afresh=afresh)
+        _advance(run, panel, rows, afresh=afresh)
     if afresh or not run.job.calls.filter(status__in=Call.OPEN).exists():
         _store_specificity(run.job, afresh=afresh)
 
@@ -96,10 +96,12 @@ def register_kinds() -> None:
     jobs.register_kind(JUDGE_KIND, kind(read=_read_verdict, on_done=_verdict_done))
 
 
-def _advance(run: Run, rows: Sequence[CaseRun], *, afresh: bool = False) -> None:
+def _advance(
+    run: Run, panel: list[RunJudge], rows: Sequence[CaseRun], *, afresh: bool = False
+) -> None:
     """`rows` are the stages of one case."""
     instance_id = rows[0].instance_id
-    case, panel = cases_of(run.dataset)[instance_id], run.panel
+    case = cases_of(run.dataset)[instance_id]
     calls = Call.objects.filter(job=run.job_id, group=instance_id).values_list(
         "key", "status", "error"
     )
@@ -108,7 +110,11 @@ def _advance(run: Run, rows: Sequence[CaseRun], *, afresh: bool = False) -> None
     for row in rows:
         shown, before = as_shown(case, run.seed, row.stage), _scores_of(row)
         judgeable = panel and SOCIAL in row.raw_responses
-        verdicts = dict(row.judgements.values_list("judge", "dimensions")) if judgeable else {}
+        verdicts = (
+            dict(Judgement.objects.filter(case_run=row.pk).values_list("judge", "dimensions"))
+            if judgeable
+            else {}
+        )
         _measure(row, shown, failures, afresh=afresh, imported=run.imported)
         for need in _needs(row, run, panel, set(verdicts)):
             if need.ready and need.key not in asked and row.status != CaseRun.Status.FAILED:
@@ -213,7 +219,8 @@ def _step_done(call: Call) -> None:
         if step != SOCIAL or row.pk == call.subject["row"]:
             row.raw_responses[step] = call.result
             row.save(update_fields=["raw_responses"])
-    _advance(run, rows)
+    if step != PRIVATE or any(SOCIAL in row.raw_responses for row in rows):
+        _advance(run, run.panel, rows)
 
 
 def _read_verdict(call: Call, text: str) -> dict[str, Any]:
@@ -233,7 +240,7 @@ def _verdict_done(call: Call) -> None:
 
 def _advance_call(call: Call) -> None:
     run = _run_of(call.job_id)
-    _advance(run, _rows_of(run, call.group))
+    _advance(run, run.panel, _rows_of(run, call.group))
 
 
 def _store_specificity(job: Job, *, afresh: bool = False) -> None:
@@ -246,13 +253,11 @@ def _store_specificity(job: Job, *, afresh: bool = False) -> None:
 
 
 def _run_of(job_id: int) -> Run:
-    return (
-        Run.objects.select_related("dataset", "target").prefetch_related("judges").get(job=job_id)
-    )
+    return Run.objects.select_related("dataset").get(job=job_id)
 
 
 def _rows_of(run: Run, instance_id: str) -> list[CaseRun]:
-    return list(run.case_runs.filter(instance_id=instance_id).order_by("pk"))
+    return list(CaseRun.objects.filter(run=run.pk, instance_id=instance_id).order_by("pk"))
 
 
 def _scores_of(row: CaseRun) -> list[Any]:

@@ -5,7 +5,7 @@ import random
 from collections.abc import Callable
 from typing import Any
 
-from django.db import InterfaceError, OperationalError
+from django.db import InterfaceError, OperationalError, connection
 
 from benchmark import jobs, leases
 from benchmark.core.json_text import UnreadableReply, storable
@@ -33,9 +33,9 @@ def read_attempt(call: Call, attempt: Attempt) -> None:
     try:
         outcome = _outcome(call, attempt)
         with leases.writing():
-            if _locked(call):
+            _lock_job(call)
+            if outcome():
                 Attempt.objects.filter(pk=attempt.pk).update(unread=False)
-                outcome()
     except (OperationalError, InterfaceError):
         raise
     except Exception as error:
@@ -57,8 +57,8 @@ def handle_error(call: Call, error: CallError) -> None:
 
 def fail(call: Call, reason: str) -> None:
     with leases.writing():
-        if _locked(call):
-            _close(call, Call.Status.FAILED, error=reason)
+        _lock_job(call)
+        _close(call, Call.Status.FAILED, error=reason)
 
 
 def unexpected(call: Call, error: Exception) -> CallError:
@@ -66,8 +66,8 @@ def unexpected(call: Call, error: Exception) -> CallError:
     return CallError(Trouble.REJECTED, f"An internal error ({type(error).__name__}); see the log.")
 
 
-def _outcome(call: Call, attempt: Attempt) -> Callable[[], None]:
-    """What to do about a reply. It is read here, before the database is locked."""
+def _outcome(call: Call, attempt: Attempt) -> Callable[[], bool]:
+    """What to do about a reply. Doing it gives False, and changes nothing, if the lease is lost."""
     prompt, counted = call.prompt.text, attempt.input_tokens
     if call.job.checks_tokens and tokens.was_cut(prompt, counted):
         return lambda: _pause(call, _cut_prompt(call, counted, "cut"))
@@ -92,11 +92,12 @@ def _cut_prompt(call: Call, counted: int | None, verb: str) -> str:
     )
 
 
-def _ask_again(call: Call, reason: str, *, cut_off: bool) -> None:
+def _ask_again(call: Call, reason: str, *, cut_off: bool) -> bool:
     if call.asks + 1 >= MAX_ASKS:
-        _close(call, Call.Status.FAILED, error=f"No usable reply in {MAX_ASKS} tries: {reason}.")
-        return
-    leases.release(
+        return _close(
+            call, Call.Status.FAILED, error=f"No usable reply in {MAX_ASKS} tries: {reason}."
+        )
+    return leases.release(
         call,
         asks=call.asks + 1,
         cut_offs=call.cut_offs + cut_off,
@@ -141,23 +142,25 @@ def _drop_parameter(call: Call, parameter: str) -> None:
         leases.release(call)
 
 
-def _pause(call: Call, reason: str) -> None:
+def _pause(call: Call, reason: str) -> bool:
     with leases.writing():
-        if _locked(call):
+        _lock_job(call)
+        if released := leases.release(call, error=reason):
             jobs.pause(call.job, reason)
-            leases.release(call, error=reason)
+        return released
 
 
-def _locked(call: Call) -> bool:
-    """Lock the job and the call, and say whether our lease still holds."""
-    call.job = jobs.lock(call.job_id)
-    return bool(leases.held(call).select_for_update(no_key=True).values_list("pk"))
+def _lock_job(call: Call) -> None:
+    if connection.features.has_select_for_update:  # SQLite has one writer at a time already
+        jobs.lock(call.job_id)
 
 
-def _close(call: Call, status: str, *, result: Any = None, error: str = "") -> None:
-    leases.held(call).update(status=status, token="", result=result, error=error)
+def _close(call: Call, status: str, *, result: Any = None, error: str = "") -> bool:
+    if not leases.held(call).update(status=status, token="", result=result, error=error):
+        return False
     call.status, call.result, call.error = status, result, error
     kind = jobs.KINDS[call.kind]
     (kind.on_done if status == Call.Status.DONE else kind.on_failed)(call)
-    if not call.job.calls.filter(status__in=Call.OPEN).exists():
+    if not Call.objects.filter(job=call.job_id, status__in=Call.OPEN).exists():
         kind.on_finished(call.job)
+    return True

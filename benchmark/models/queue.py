@@ -131,6 +131,7 @@ class Call(models.Model):
     setbacks = models.PositiveSmallIntegerField(default=0, help_text="Passing errors.")
     asks = models.PositiveSmallIntegerField(default=0, help_text="Unusable replies.")
     cut_offs = models.PositiveSmallIntegerField(default=0)
+    times_leased = models.PositiveIntegerField(default=0)
     lost_leases = models.PositiveSmallIntegerField(default=0)
     due_at = models.DateTimeField(
         default=timezone.now, help_text="When it may be claimed; while it runs, its lease's end."
