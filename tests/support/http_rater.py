@@ -5,7 +5,7 @@ from http.client import HTTPConnection
 from http.cookies import SimpleCookie
 from urllib.parse import urlencode, urlsplit
 
-from tests.support.raters import Bot, Form
+from tests.support.raters import Bot
 
 
 class HttpRater(Bot):
@@ -18,19 +18,6 @@ class HttpRater(Bot):
         self.connection = HTTPConnection(urlsplit(link).netloc, timeout=120)
         self.cookies = SimpleCookie()
         self.open(link)
-
-    def open(self, address):
-        parts = urlsplit(address)
-        return self._follow("GET", f"{parts.path}?{parts.query}".removesuffix("?"))
-
-    def post(self, data=None, to=None):
-        values = {k: v for k, v in (self.form.values | (data or {})).items() if v is not None}
-        return self._follow("POST", to or self.form.action or self.address, urlencode(values))
-
-    @property
-    def form(self):
-        self._form = self._form or Form(self.html)
-        return self._form
 
     def timed_rating(self):
         """Save the scores and load the next pair. Return the seconds that the server took."""
@@ -50,7 +37,8 @@ class HttpRater(Bot):
             self.cookies.load(cookie)
         return response
 
-    def _follow(self, method, address, body=None):
+    def _send(self, address, values=None):
+        method, body = ("GET", None) if values is None else ("POST", urlencode(values))
         try:
             response = self.send(method, address, body)
             html = response.read().decode()
@@ -61,9 +49,9 @@ class HttpRater(Bot):
             raise ServerError(response.status)
         if location := response.getheader("Location"):
             self.redirected(method)
-            return self.open(location)
-        self.status, self.html, self.address, self._form = response.status, html, address, None
-        return self
+            self.open(location)
+        else:
+            self.status, self.html, self.address = response.status, html, address
 
     def redirected(self, method):
         """After a POST, this is the moment at which the server has acknowledged it."""
