@@ -1,8 +1,9 @@
 """A study, and the material that it has frozen."""
 
+import json
 import secrets
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from django.conf import settings
 from django.db import models
@@ -12,6 +13,9 @@ from django.utils import timezone
 from benchmark.core.rubric import Question, Rubric
 from ratings.core.design import Design
 from ratings.core.spec import ScreeningQuestion
+
+# Checking a rubric anew on every request would be a tenth of a rating's cost.
+_read_rubric = lru_cache(maxsize=64)(Rubric.model_validate_json)
 
 
 def random_code() -> str:
@@ -81,7 +85,7 @@ class Study(models.Model):
 
     @cached_property
     def rubric(self) -> Rubric:
-        return Rubric.model_validate(self.rubric_json)
+        return _read_rubric(json.dumps(self.rubric_json))
 
     @property
     def design(self) -> Design:

@@ -16,13 +16,27 @@ from ratings.models import Invitation, Study
 SESSION_KEY = "invitations"
 View = Callable[..., HttpResponse]
 
+# Only what rating needs, since building the full query was a fifth of its cost. The rarer pages
+# load other fields as they use them.
+_OF_RATER = "status route has_share consent_version screened_at briefed_at"
+_OF_STUDY = (
+    "code title contact state paired scripted simulated hidden_names consent_version "
+    "rubric_json design_json"
+)
+_INVITATIONS = Invitation.objects.select_related("rater__study").only(
+    "expires_at",
+    "revoked_at",
+    *(f"rater__{name}" for name in _OF_RATER.split()),
+    *(f"rater__study__{name}" for name in _OF_STUDY.split()),
+)
+
 
 def public(view: View) -> View:
     return login_not_required(never_cache(view))
 
 
 def for_raters(*stages: Stage) -> Callable[[View], View]:
-    """The view gets the rater and their invitation's study from the `code` in the address.
+    """The view gets the rater in place of the study's `code` in the address.
 
     A rater at none of the `stages` is sent to where they stand.
     """
@@ -58,7 +72,7 @@ def session_invitation(request: HttpRequest, code: str) -> Invitation | None:
     token_hash = request.session.get(SESSION_KEY, {}).get(code)
     if token_hash is None:
         return None
-    return Invitation.objects.select_related("rater__study").filter(token_hash=token_hash).first()
+    return next(iter(_INVITATIONS.filter(token_hash=token_hash)), None)
 
 
 def why_not(invitation: Invitation) -> str:
