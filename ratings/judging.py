@@ -179,11 +179,12 @@ def _keep_only(judge: Judge, responses: Sequence[int]) -> None:
     jobs.lock(judge.job_id)
     wanted = set(map(str, responses))
     calls = judge.job.calls.exclude(status=Call.Status.DONE)
-    for pk, key, status in list(calls.values_list("pk", "key", "status")):
-        if key not in wanted and status != Call.Status.WITHDRAWN:
-            jobs.withdraw(calls.filter(pk=pk))
-        elif key in wanted and status == Call.Status.WITHDRAWN:
-            calls.filter(pk=pk).update(status=Call.Status.FAILED)  # which resuming tries afresh
+    ids = dict(calls.values_list("key", "pk"))
+    for batch in _in_batches([pk for key, pk in ids.items() if key not in wanted]):
+        jobs.withdraw(Call.objects.filter(pk__in=batch))
+    for batch in _in_batches([pk for key, pk in ids.items() if key in wanted]):
+        withdrawn = Call.objects.filter(pk__in=batch, status=Call.Status.WITHDRAWN)
+        withdrawn.update(status=Call.Status.FAILED)  # which resuming tries afresh
 
 
 def _enqueue(judge: Judge, responses: Sequence[int]) -> None:
@@ -206,9 +207,12 @@ def _enqueue(judge: Judge, responses: Sequence[int]) -> None:
 
 
 def _batches(ids: Sequence[int]) -> Iterator[list[Response]]:
-    for start in range(0, len(ids), _BATCH):
-        batch = Response.objects.filter(pk__in=ids[start : start + _BATCH])
-        yield list(batch.select_related("item").order_by("pk"))
+    for batch in _in_batches(ids):
+        yield list(Response.objects.filter(pk__in=batch).select_related("item").order_by("pk"))
+
+
+def _in_batches(values: Sequence[Any]) -> Iterator[Sequence[Any]]:
+    return (values[start : start + _BATCH] for start in range(0, len(values), _BATCH))
 
 
 def _prompt(judge: Judge, response: Response) -> Prompt:
