@@ -21,5 +21,7 @@ def first_problem(error: "ValidationError") -> str:
         return f"unknown key '{key}'"
     if problem["type"] == "missing":
         return f"the key '{key}' is missing"
+    if problem["type"] == "model_type":
+        return f"'{key}' must hold keys and values, as in 'question: ...'"
     reason = problem["msg"].removeprefix("Value error, ")
     return f"'{key}': {reason}" if key else reason

@@ -32,10 +32,17 @@ class Level(_Frozen):
 class Question(_Frozen):
     """Something that gets a score. `anchors` describes levels, by their value as text."""
 
-    key: Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]*$", max_length=60)]
+    key: Annotated[str, Field(max_length=60)]
     title: str = ""
     question: Annotated[str, Field(min_length=1)]
     anchors: dict[str, str] = {}
+
+    @field_validator("key")
+    @classmethod
+    def _fits_a_field_name(cls, key: str) -> str:
+        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", key):
+            raise ValueError("use a letter, then letters, digits or _; words go under 'title'")
+        return key
 
     @field_validator("anchors", mode="before")
     @classmethod
@@ -112,7 +119,7 @@ def parse_rubric(data: Any) -> Rubric:
     """Read a rubric as people write it.
 
     `scale` is a range ("1-5"), numbers with names ({0: Absent, 1: Vague}), or, for a nominal
-    rubric, a list of labels.
+    rubric, a list of labels. `dimensions` is a list, or gives each one's question by its key.
     """
     if not isinstance(data, Mapping):
         raise UserError("A rubric needs the keys 'scale' and 'dimensions'.")
@@ -120,7 +127,12 @@ def parse_rubric(data: Any) -> Rubric:
         raise UserError("In the rubric, the key 'scale' is missing.")
     levels = _read_scale(data["scale"])
     kind = "nominal" if isinstance(levels[0].value, str) else "ordinal"
-    rest = {key: value for key, value in data.items() if key != "scale"}
+    rest = {key: value for key, value in data.items() if key != "scale" and value is not None}
+    if isinstance(short := rest.get("dimensions"), Mapping):
+        rest["dimensions"] = [
+            {"key": key, **(entry if isinstance(entry, Mapping) else {"question": entry})}
+            for key, entry in short.items()
+        ]
     try:
         return Rubric.model_validate({"kind": kind, "levels": levels, **rest})
     except ValidationError as error:

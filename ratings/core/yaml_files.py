@@ -29,14 +29,22 @@ _Loader.add_constructor("tag:yaml.org,2002:timestamp", yaml.SafeLoader.construct
 
 
 def read_yaml(data: bytes, *, name: str) -> Any:
-    text = _with_plain_spaces(decode(data, name=name))
+    typed = _without_fence(decode(data, name=name))
+    text = _with_plain_spaces(typed)
     try:
         return yaml.load(text, _Loader)  # noqa: S506 - a SafeLoader
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise UserError(f"{name}{line}: not valid YAML: {error.problem}.") from error
+        hint = " Indent with spaces, not tabs." if re.search(r"(?m)^ *\t", typed) else ""
+        raise UserError(f"{name}{line}: not valid YAML: {error.problem}.{hint}") from error
     except (yaml.YAMLError, RecursionError) as error:
         raise UserError(f"{name} is not valid YAML: {' '.join(str(error).split())}") from error
+
+
+def _without_fence(text: str) -> str:
+    """A file that was copied from Markdown. Its lines keep their numbers."""
+    fenced = re.fullmatch(r"(?s)(\s*)```\w*(.*\n)```\s*", text)
+    return fenced[1] + fenced[2] if fenced else text
 
 
 def _with_plain_spaces(text: str) -> str:

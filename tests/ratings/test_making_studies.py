@@ -34,7 +34,7 @@ def create(tmp_path):
 
 def test_the_default_is_the_papers_design(make_runs, create):
     make_runs(26)
-    study = create(f"slug: pilot\r\n{BOTH}\r\n", encoding="utf-16")
+    study = create(f"```yaml\r\nslug: pilot\r\n{BOTH}\r\n```", encoding="utf-16")
     design = study.design
     assert (study.state, design.pairs, design.shared, design.raters) == ("open", 24, 12, 2)
     assert len(set(study_command("invite", "pilot", "--count", 2).split())) == 2

@@ -15,6 +15,11 @@ def test_every_level_of_every_question_has_an_anchor_of_its_own():
     assert Rubric.model_validate(rubric.model_dump(mode="json")) == rubric
 
 
+def test_dimensions_can_be_written_as_key_and_question():
+    short = {"scale": "1-3", "title": None, "dimensions": {"clear": "Is it clear?"}}
+    assert parse_rubric(short) == parse_rubric({"scale": "1-3", "dimensions": ONE})
+
+
 def test_a_dimension_that_lacks_a_criterion_has_no_mean():
     scores = {"a1": 0, "a2": 3, "a3": 3, "s1": 3, "s2": 3}
     assert medley_rubric().dimension_means(scores) == {"attribution_depth": 2}

@@ -1,0 +1,169 @@
+"""Every URL, as every role. A new URL fails here until it is given its audience."""
+
+from types import SimpleNamespace
+
+import pytest
+from django.contrib.auth.models import User
+from django.core.files.base import ContentFile
+from django.db import connection, transaction
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+from django.urls import get_resolver, reverse
+
+from benchmark.llm.providers import resolve
+from benchmark.llm.scripted import KEYWORD_JUDGE
+from ratings import judging, studies
+from ratings.reports.uploads import analyse_upload
+
+MANAGERS = {"owner", "collaborator", "administrator"}
+RESEARCHERS = MANAGERS | {"another researcher"}
+EVERYONE = RESEARCHERS | {"visitor", "rater", "another study's rater"}
+AUDIENCES = [
+    (EVERYONE, "", "healthz login forgot-password sign-in set-password"),
+    (EVERYONE, "ratings:", "link join prolific"),
+    ({"rater"}, "ratings:", "rate consent screening instructions own_work pair draft"),
+    ({"rater"}, "ratings:", "further_link withdraw"),
+    (RESEARCHERS, "", "home logout account change-password api-token"),
+    (RESEARCHERS, "benchmark:", "runs new_run import_results run run_results case_run cases case"),
+    (RESEARCHERS, "benchmark:", "run_control judge_run"),
+    (RESEARCHERS, "benchmark:", "leaderboard compare progressive published plot"),
+    (RESEARCHERS, "ratings:", "studies new_study study_from_items example agreement planner"),
+    (RESEARCHERS, "api:", "docs schema runs run run_responses studies"),
+    (MANAGERS, "ratings:", "study state spread copy design team export raters rater rater_action"),
+    (MANAGERS, "ratings:", "recruiting remove_question bonus items remarks response adjudication"),
+    (MANAGERS, "ratings:", "training answer_key preview report report_file rubric judges judge"),
+    (MANAGERS, "ratings:", "new_judge pause_judge remove_judge import_scores judge_sheet"),
+    (MANAGERS, "api:", "study items responses invitations link judges judge_scores ratings"),
+    (MANAGERS, "api:", "export report report_file"),
+    ({"owner"}, "ratings:", "upload upload_delete upload_file"),
+    ({"administrator"}, "", "status researchers researcher-link researcher-active"),
+    ({"administrator"}, "benchmark:", "endpoints"),
+]
+AUDIENCE = {space + name: roles for roles, space, names in AUDIENCES for name in names.split()}
+
+
+def routes(resolver=None, space="", parts=()):
+    """Each URL's name, with the names of its parts."""
+    for each in (resolver or get_resolver()).url_patterns:
+        own = (*parts, *each.pattern.converters)
+        if hasattr(each, "url_patterns"):
+            yield from routes(each, f"{each.namespace}:" if each.namespace else space, own)
+        else:
+            yield f"{space}{each.name}", own
+
+
+def signed_in(user):
+    client = Client()
+    client.force_login(user)
+    return client
+
+
+@pytest.fixture
+def world(make_study, invite, researcher, two_runs):
+    study, run = make_study(title="A secret title"), two_runs[0]
+    studies.change_settings(study=study, changes={"prolific_completed_code": "DONE"}, by=None)
+    study.collaborators.add(collaborator := User.objects.create_user("collaborator"))
+    judge = judging.JudgeSpec(resolve(KEYWORD_JUDGE))
+    judging.start_judge(study=study, spec=judge, cases="rated", by=researcher)
+    rater, case = invite(study).begin().rate(), run.case_runs.first()
+    file = ContentFile(b"item,a,b\n1,1,2\n2,2,2\n", name="ratings.csv")
+    upload = analyse_upload(owner=researcher, file=file, scale="1-5")
+    clients = {
+        "visitor": Client(),
+        "rater": rater.client,
+        "another study's rater": invite(make_study(slug="other", owner=None)).begin().client,
+        "another researcher": signed_in(User.objects.create_user("another")),
+        "collaborator": signed_in(collaborator),
+        "owner": signed_in(researcher),
+        "administrator": signed_in(User.objects.create_superuser("administrator")),
+    }
+    rater.client.handler.enforce_csrf_checks = False
+    clients["another study's rater"].handler.enforce_csrf_checks = False
+    parts = {
+        "slug": study.slug,
+        "code": study.code,
+        "token": rater.link.split("/")[-2],
+        "assignment_code": rater.address.split("/")[-2],
+        "key": f"{study.drawn_items.first().key}-1",
+        "number": 1,
+        "action": "revoke",
+        "table": "ratings",
+        "step": "rating",
+        "name": "bundle.zip",
+        "user_id": collaborator.pk,
+        "digest": run.dataset.hash,
+        "instance_id": case.instance_id,
+        **dict.fromkeys(("pk", "run_pk", "run_id"), run.pk),
+    }
+    particular = {
+        "ratings:prolific": {"key": study.prolific_key},
+        "ratings:answer_key": {"number": study.items.filter(kind="spare").first().pk},
+        "ratings:example": {"name": "explanations.csv"},
+        "benchmark:case_run": {"pk": case.pk},
+        "benchmark:plot": {"name": "ranking"},
+        **{f"ratings:upload{end}": {"code": upload.code} for end in ("", "_delete", "_file")},
+    }
+    query = f"?name={KEYWORD_JUDGE}&PROLIFIC_PID=a&STUDY_ID=b&SESSION_ID=c"
+    addresses = {
+        name: reverse(name, kwargs={n: (parts | particular.get(name, {}))[n] for n in names})
+        + query
+        for name, names in routes()
+    }
+    return SimpleNamespace(clients=clients, addresses=addresses)
+
+
+def visit(client, method, address):
+    """The answer, and the statements that changed the database. The changes are undone."""
+    cookies = dict(client.cookies)
+    with transaction.atomic(), CaptureQueriesContext(connection) as queries:
+        response = getattr(client, method)(address)
+        transaction.set_rollback(True)
+    client.cookies.clear()
+    client.cookies.update(
+        {name: each.value for name, each in cookies.items() if name != "messages"}
+    )
+    writes = [q["sql"] for q in queries if q["sql"].startswith(("INSERT", "UPDATE", "DELETE"))]
+    return response, writes
+
+
+def is_refusal(response):
+    to_sign_in = response.status_code == 302 and response.url.startswith("/login/?next=")
+    return to_sign_in or response.status_code in (401, 403, 404)
+
+
+def test_every_url_has_an_audience():
+    assert sorted(name for name, _ in routes()) == sorted(AUDIENCE)
+
+
+def test_every_url_as_every_role(world):
+    faults = []
+    for name, address in world.addresses.items():
+        for role, client in world.clients.items():
+            for method in ("get", "post"):
+                response, writes = visit(client, method, address)
+                fault = _fault(name, role, method, response, writes)
+                faults += [f"{method} {name} as {role}: {fault}"] if fault else []
+    assert faults == []
+
+
+def _fault(name, role, method, response, writes):
+    status, invited = response.status_code, role in AUDIENCE[name]
+    if status >= 500:
+        return f"answers {status}"
+    if writes and (method == "get" or not invited):
+        return f"changes the database: {writes[0][:80]}"
+    if (
+        "default-src 'none'" not in (policy := response["Content-Security-Policy"])
+        or "unsafe" in policy
+    ):
+        return f"has the policy {policy}"
+    if invited:
+        wrong_token = name in ("sign-in", "set-password")
+        return (
+            f"is refused with {status}"
+            if method == "get" and is_refusal(response) != wrong_token
+            else ""
+        )
+    if not is_refusal(response) and status != 405:
+        return f"is let in with {status}"
+    return "is told the study's title" if "A secret title" in response.text else ""
