@@ -156,7 +156,7 @@ def t_quantile(level: float, degrees: int) -> float:
 
 def _why_no_interval(replicates: Floats) -> str | None:
     if len(replicates) < 2:
-        return "an interval needs at least two cases"
+        return "no interval: it needs at least two cases"
     if not np.isfinite(replicates).all():
         return "no interval: the value is undefined when one of the cases is left out"
     if np.ptp(replicates) <= _NOISE * max(1.0, float(np.abs(replicates).max())):

@@ -9,7 +9,7 @@ from ratings.stats.overlap import kappa_name
 from ratings.stats.result import COMPOSITE, POOLED, Analysis, Value
 
 NONE = "n/a"
-SHOWN_ROWS = 40
+SHOWN_ROWS = 35
 VERDICTS = (gap.SUPPORTED, gap.INCONCLUSIVE, gap.NO_VERDICT, gap.NOT_SUPPORTED)
 TONES = {gap.SUPPORTED: "success", gap.NOT_SUPPORTED: "error", gap.INCONCLUSIVE: "warning"}
 

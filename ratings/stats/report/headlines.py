@@ -71,7 +71,7 @@ def _difference(result: Analysis) -> Headline:
         if not exact or exact.value is None:
             return _unavailable("Paired composite difference", found or exact)
         sentence = "How often two raters gave a unit the very same score, chance included."
-        unpaired = " No pairs of responses were rated, so there is no paired difference."
+        unpaired = " The rated responses do not form pairs, so there is no paired difference."
         return Headline(
             "Exact agreement", number(exact, percent=True), sentence + unpaired * bool(found)
         )

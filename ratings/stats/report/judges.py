@@ -233,11 +233,16 @@ def biases(result: Analysis) -> Iterator[Section]:
             Cell("" if each.low is None else "yes" if sign(each) else "no"),
         ]
         for title, meaning, each in found
+        if each.value is not None
     ]
     if rows:
         note = (
             f"In points of the {result.settings.scale} scale. These are associations, not causes, "
             "and among several intervals one may exclude zero by chance."
+        )
+        unmeasured = {title.lower(): v.reason for title, _, v in found if v.value is None}
+        note += "".join(
+            f" A row for {title} is left out: {why}." for title, why in unmeasured.items()
         )
         columns = ["Bias", "Of", "Measured as", "Estimate", "Excludes zero"]
         yield Section(

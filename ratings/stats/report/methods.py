@@ -1,11 +1,21 @@
 """A methods paragraph with the analysis' own numbers, to be pasted into a paper."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from benchmark.core.jackknife import MAX_GROUPS
 from ratings.stats import gap
 from ratings.stats.kappa import MIN_SHARED_UNITS
-from ratings.stats.report.document import alpha_of, badge, counted, kappa_of, listed, spelled
+from ratings.stats.report.document import (
+    VERDICTS,
+    alpha_of,
+    badge,
+    counted,
+    dimensions,
+    kappa_of,
+    listed,
+    spelled,
+)
 from ratings.stats.result import COMPOSITE, POOLED, Analysis
 
 
@@ -80,12 +90,20 @@ def _judges(result: Analysis) -> Iterator[str]:
             if found and found.value is not None
             else f"For {judge}, {found and found.reason}."
         )
+        yield from _by_dimension(result, judge)
         if (rho := result.get("spearman", POOLED, judge)) and rho.value is not None:
             yield (
                 f"Its Spearman correlation with the raters' mean over {counted(rho.n, 'unit')} was "
                 f"{spelled(rho)}, and its mean difference from them "
                 f"{spelled(result.get('mean_bias', POOLED, judge), signed=True)}."
             )
+
+
+def _by_dimension(result: Analysis, judge: str) -> Iterator[str]:
+    each = Counter(badge(result.get("judge_gap", c, judge)).text for c in dimensions(result))
+    if each:
+        tally = listed([f"{word} on {each[word]}" for word in VERDICTS if each[word]])
+        yield f"By dimension, with Bonferroni's correction, the result was {tally}."
 
 
 def _intervals(result: Analysis) -> str:

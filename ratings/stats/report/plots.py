@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ratings.stats import gap
-from ratings.stats.report.document import Figure, alpha_of, dimensions, kappa_of, rows_of
+from ratings.stats.report.document import Figure, alpha_of, badge, dimensions, kappa_of, rows_of
 from ratings.stats.result import POOLED, Analysis, Value
 
 TEAL, ORANGE, GREY = "#17606f", "#c4651a", "#6b7378"
@@ -91,6 +91,10 @@ def gaps(result: Analysis, judge: str, suffix: str) -> Figure:
         )
         axes.hlines(range(len(rows)), *limits.T, color=TEAL, linewidth=0.6)
         axes.axvline(0, color=GREY, linewidth=0.8)
+        verdicts = axes.secondary_yaxis("right")
+        verdicts.set_yticks(range(len(rows)), [badge(v).text for v in found], color=GREY, size=8)
+        verdicts.tick_params(length=0)
+        verdicts.spines[:].set_visible(False)
         axes.axvline(-margin, color=ORANGE, linewidth=1, linestyle="--")
 
     caption = (
@@ -126,7 +130,8 @@ def profiles(result: Analysis) -> Figure:
         axes = _dots(figure, list(rows.values()), series, "Mean score, 95% interval")
         axes.set_xlim(scale.low, scale.high)
 
-    caption = "The mean score on each dimension. A judge's is over the rated units that it scored."
+    caption = "The mean score on each dimension."
+    caption += " A judge's is over the rated units that it scored." * bool(judges)
     if len(judges) < len(result.summary.judges):
         caption += f" Only the first {len(judges)} judges are drawn."
     return Figure("profiles", "Dimension profiles", caption, draw, _height(len(rows), len(series)))

@@ -5,6 +5,7 @@ from typing import Any
 
 from ratings.stats.report import plots
 from ratings.stats.report.document import (
+    NONE,
     Cell,
     Figure,
     Section,
@@ -21,6 +22,7 @@ from ratings.stats.report.document import (
 from ratings.stats.result import COMPOSITE, POOLED, Analysis, Value, Values
 
 _MOST_SCORES_SHOWN = 8
+_LEAST_ICC_SHARE = 0.1  # of the shared units; fewer are often fillers, and mislead
 
 
 def agreement(result: Analysis) -> Section:
@@ -47,10 +49,7 @@ def agreement(result: Analysis) -> Section:
         [
             Cell(title),
             count(getattr(result.get("exact_agreement", criterion), "n", 0)),
-            *(
-                number(result.get(name, criterion), percent=name.endswith("_agreement"))
-                for name in columns.values()
-            ),
+            *(_coefficient(result, name, criterion) for name in columns.values()),
         ]
         for criterion, title in rows_of(result).items()
     ]
@@ -60,10 +59,15 @@ def agreement(result: Analysis) -> Section:
     figures = []
     if result.summary.shared_clusters:
         figures = [plots.agreement(result), plots.confusion(result)]
-    intro = (
-        "A unit is one response on one dimension. These figures use units with two or more raters."
-    )
+    intro = "A unit is one response on one dimension. Kappa takes each name to be one person."
     return Section("agreement", "Do the raters agree?", [intro], [table], figures)
+
+
+def _coefficient(result: Analysis, name: str, criterion: str) -> Cell:
+    found, shared = result.get(name, criterion), result.get("exact_agreement", criterion)
+    if name.startswith("icc") and found and shared and found.n < _LEAST_ICC_SHARE * shared.n:
+        return Cell(NONE, reason="too few of the units were rated by everyone", numeric=True)
+    return number(found, percent=name.endswith("_agreement"))
 
 
 def scores(result: Analysis) -> Iterator[Section]:

@@ -47,7 +47,7 @@ def overall(result: Analysis) -> Verdict:
         points += [f"{j}: {p}" for j in by_word[word] for p in of_judge(result, j).points]
     else:
         sentence = f"None of the {len(judges)} judges is shown to be a stand-in for a rater."
-        points = []
+        points = list(_supported_in_part(result))
     detail = " ".join(
         _GROUP[word].format(_some(len(names), len(judges)))
         for word, names in by_word.items()
@@ -55,7 +55,26 @@ def overall(result: Analysis) -> Verdict:
     )
     if by_word[gap.NO_VERDICT]:
         detail += f" {of_judge(result, by_word[gap.NO_VERDICT][0]).detail}"
+    elif gaps := [each for each in result.select("judge_gap") if each.value is not None]:
+        best = max(gaps, key=lambda each: each.value or 0)
+        detail += (
+            f" The best gap in kappa is {spelled(best, signed=True)}, for {best.raters[0]}; the "
+            f"margin is -{result.settings.margin:g}."
+        )
     return Verdict(word, sentence, detail, points, list(found.items()), "judge")
+
+
+def _supported_in_part(result: Analysis) -> Iterator[str]:
+    for criterion, title in dimensions(result).items():
+        passed = [
+            v.raters[0] for v in result.select("judge_gap", criterion) if v.verdict == gap.SUPPORTED
+        ]
+        if passed:
+            people = result.get("judge_gap_human_kappa", criterion, passed[0])
+            yield (
+                f"On {title} alone, the data support {listed(passed)}. The raters' own kappa there "
+                f"is {spelled(people)}."
+            )
 
 
 def _some(part: int, whole: int) -> str:
@@ -65,7 +84,7 @@ def _some(part: int, whole: int) -> str:
 _GROUP = {
     gap.SUPPORTED: "For {}, agreement with the raters is within the margin of the raters' own.",
     gap.INCONCLUSIVE: "For {}, there are too few cases to tell.",
-    gap.NO_VERDICT: "For {}, the raters set no standard.",
+    gap.NO_VERDICT: "For {}, there is no human standard to measure against.",
     gap.NOT_SUPPORTED: "For {}, agreement with the raters falls clearly short of the raters' own.",
 }
 
@@ -82,8 +101,8 @@ def of_judge(result: Analysis, judge: str) -> Verdict:
     if word == gap.NO_VERDICT:
         detail = (
             f"The raters' kappa with each other is {spelled(people)} within dimensions, and a "
-            f"standard needs more than {gap.floor(margin):g}. Mend the rubric or the training "
-            "before testing a judge."
+            f"standard needs more than {gap.floor(margin):g}. A clearer rubric or more "
+            "training may raise it."
         )
     else:
         detail = (
@@ -145,7 +164,7 @@ def _points(result: Analysis, found: Value) -> Iterator[str]:
     yield from _against_alt_test(result, found)
     if found.verdict == gap.SUPPORTED or passed:
         yield (
-            "Support holds for these raters, this mix of systems and the judge as it was used "
+            "Any support is for these raters, this mix of systems and the judge as it was used "
             "here. A judge's mean of several scores is steadier than a person's single score."
         )
         yield from _easy_contrast(result)
@@ -168,8 +187,8 @@ def _easy_contrast(result: Analysis) -> Iterator[str]:
     spread = max(means, default=0) - min(means, default=0)
     if spread > WIDE_APART * (result.settings.scale.size - 1):
         yield (
-            f"The systems are up to {spread:.1f} points apart, which makes agreeing easy. Between "
-            "closer systems the judge is untested."
+            f"The systems are up to {spread:.1f} points apart, which makes agreeing easier. Among "
+            "closer systems the judge may do worse."
         )
 
 
@@ -195,7 +214,7 @@ def _leniency(result: Analysis, judge: str) -> Iterator[str]:
         yield (
             f"The judge is {lead[sign(bias)]}: its scores differ from the raters' by "
             f"{spelled(bias, signed=True)} on the {result.settings.scale} scale."
-        )
+        ) + " Such an offset lowers its kappa, and not its rho." * bool(sign(bias))
 
 
 def _careless(result: Analysis, judge: str) -> Iterator[str]:

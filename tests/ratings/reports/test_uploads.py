@@ -2,6 +2,7 @@ import io
 import zipfile
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 from django.test import Client
@@ -31,6 +32,8 @@ def test_a_researcher_uploads_a_file_and_reads_its_report(researcher_page, tmp_p
     page.get_by_role("heading", name="Can llm stand in for a rater?").wait_for()
     page.wait_for_load_state()
     assert page.evaluate("[...document.images].filter(image => image.naturalWidth).length") >= 6
+    faults = Axe().run(page).response["violations"]
+    assert not [fault["id"] for fault in faults if fault["impact"] in ("serious", "critical")]
 
 
 def test_only_the_owner_sees_an_upload_and_unused_columns_are_not_kept(
