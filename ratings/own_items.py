@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from benchmark.core.errors import UserError
-from benchmark.core.rubric import Rubric, parse_rubric
+from benchmark.core.rubric import Rubric
 from ratings.core.own_table import parse_options, table_pool
 from ratings.core.pool import Pool
-from ratings.core.rubric_text import read_rubric
+from ratings.core.rubric_text import read_rubric, rubric_from
 
 
 def file_pool(*, responses: Mapping[str, Any], rubric: object | None, folder: Path) -> Pool:
@@ -27,7 +27,7 @@ def _rubric_of(rubric: object | None, folder: Path) -> Rubric | None:
     if rubric is None:
         return None
     if not isinstance(rubric, str):
-        return parse_rubric(rubric)
+        return rubric_from(rubric)
     path = _resolve(rubric, folder)
     try:
         return read_rubric(path.read_bytes(), name=path.name)

@@ -13,6 +13,7 @@ from rest_framework.parsers import JSONParser, MultiPartParser
 from rest_framework.response import Response
 
 from benchmark.core.errors import UserError
+from benchmark.core.json_text import storable
 
 
 class Pages(PageNumberPagination):
@@ -65,7 +66,7 @@ class Route(GenericAPIView[Any]):
     def handle_exception(self, exc: Exception) -> Response:
         """Every refusal is `{"detail": "the cause"}`."""
         if isinstance(exc, UserError):
-            return Response({"detail": str(exc)}, status.HTTP_400_BAD_REQUEST)
+            return Response({"detail": storable(str(exc))}, status.HTTP_400_BAD_REQUEST)
         if isinstance(exc, RequestDataTooBig):
             megabytes = (settings.DATA_UPLOAD_MAX_MEMORY_SIZE or 0) / 2**20
             detail = f"JSON can be {megabytes:g} MB at most. Send a larger table as a file."

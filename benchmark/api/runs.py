@@ -11,6 +11,7 @@ from rest_framework.response import Response
 
 from benchmark import endpoints, jobs, runs
 from benchmark.api.base import Input, Output, Route
+from benchmark.core.errors import UserError
 from benchmark.core.selection import Selection
 from benchmark.datasets import find_dataset
 from benchmark.llm.providers import ModelSpec, read_price
@@ -57,19 +58,18 @@ class ModelInput(Input):
     """A model on an endpoint that an administrator has added."""
 
     model = serializers.CharField()
-    endpoint = serializers.SlugRelatedField(
-        slug_field="base_url",
-        queryset=endpoints.listed_endpoints(),
-        default=None,
-        help_text="The base URL of an added endpoint, if the model's name does not say.",
-        error_messages={"does_not_exist": "An administrator has not added this endpoint."},
+    endpoint = serializers.CharField(
+        default="", help_text="The base URL of an added endpoint, if the model's name does not say."
     )
     price = serializers.CharField(default="", help_text="Dollars for a million tokens: IN,OUT.")
 
 
 def model_spec(given: dict[str, Any]) -> ModelSpec:
     price = read_price(given["price"]) if given["price"] else None
-    return endpoints.site_model(given["model"], endpoint=given["endpoint"], price=price)
+    endpoint = endpoints.listed_endpoints().filter(base_url=given["endpoint"].rstrip("/")).first()
+    if given["endpoint"] and endpoint is None:
+        raise UserError("'endpoint': an administrator has not added this endpoint.")
+    return endpoints.site_model(given["model"], endpoint=endpoint, price=price)
 
 
 class NewRunSerializer(ModelInput):

@@ -13,12 +13,11 @@ from rest_framework.response import Response
 from benchmark.api.base import Input, Output, Route
 from benchmark.core.errors import UserError
 from benchmark.core.json_text import storable
-from benchmark.core.rubric import parse_rubric
 from ratings import judges, models, studies
 from ratings.api.base import StudyRoute, table_of
 from ratings.core.own_table import parse_options, table_pool
 from ratings.core.pool import Pool
-from ratings.core.rubric_text import rubric_data
+from ratings.core.rubric_text import rubric_data, rubric_from
 from ratings.core.spec import StudySpec, parse_spec
 from ratings.core.yaml_files import read_yaml
 from ratings.models import Item, Study
@@ -177,7 +176,7 @@ def _pool(responses: Any, rubric: Any, upload: Any) -> Pool:
         source=source,
         name=name,
         options=parse_options(options),
-        rubric=None if rubric is None else parse_rubric(rubric),
+        rubric=None if rubric is None else rubric_from(rubric),
     )
 
 

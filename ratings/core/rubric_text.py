@@ -1,5 +1,7 @@
 """A rubric as the YAML that people write."""
 
+import re
+from collections.abc import Mapping
 from typing import Any
 
 import yaml
@@ -9,7 +11,15 @@ from ratings.core.yaml_files import read_yaml
 
 
 def read_rubric(data: bytes, *, name: str) -> Rubric:
-    return parse_rubric(read_yaml(data, name=name))
+    return rubric_from(read_yaml(data, name=name))
+
+
+def rubric_from(data: Any) -> Rubric:
+    """`parse_rubric`, for JSON too, where the numbers of a scale are keys and so are text."""
+    scale = data.get("scale") if isinstance(data, Mapping) else None
+    if isinstance(scale, Mapping) and all(re.fullmatch(r"-?[0-9]{1,6}", str(k)) for k in scale):
+        data = {**data, "scale": {int(value): label for value, label in scale.items()}}
+    return parse_rubric(data)
 
 
 def rubric_text(rubric: Rubric) -> str:

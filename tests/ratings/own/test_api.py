@@ -80,6 +80,12 @@ def test_a_study_from_an_upload(api):
     assert (made["paired"], made["planned"]) == (False, 36)
 
 
+def test_a_rubric_that_the_api_gave_makes_another_study(api, own_study):
+    rubric = api.get(PILOT).json()["rubric"]
+    assert api.post("/api/studies/", NEW | {"rubric": rubric}).status_code == 201
+    assert Study.objects.get(slug="own").rubric == own_study.rubric
+
+
 def test_a_study_from_runs(api, two_runs):
     listed = list(everything(api, "/api/runs/?page_size=1"))
     assert [run["id"] for run in listed] == [run.pk for run in reversed(two_runs)]
@@ -155,6 +161,7 @@ def test_models_run_only_on_added_endpoints(api, own_study, dataset, fake_openai
     run = model | {"judges": [{"model": "builtin/keyword-judge"}], "limit": 1}
     for address, body in (("/api/runs/", run), (f"{PILOT}judges/", model)):
         assert "has not added" in api.post(address, body).json()["detail"]
+        assert api.post(address, body | {"endpoint": "a\0b"}).status_code == 400
     endpoints.list_endpoint(base_url=fake_openai.url)
     started = api.post("/api/runs/", run).json()
     work_inline(Run.objects.get().job)

@@ -76,6 +76,12 @@ def test_the_judge_needs_a_name_that_is_no_raters(own_study):
         load(own_study, f"item,rater,accuracy\n{A},j,2\n{A},R01,2\n", name="")
 
 
+def test_more_judges_than_a_report_takes_are_refused(own_study):
+    rows = "".join(f"{A},j{number},2\n" for number in range(51))
+    with pytest.raises(UserError, match="50 judges at most"):
+        load(own_study, f"item,judge,accuracy\n{rows}", name="")
+
+
 def test_an_export_imports_again(study, rate_all):
     rate_all(study)
     export = csv_text(exports.COLUMNS, exports.rating_rows(study))
