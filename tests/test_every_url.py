@@ -1,5 +1,6 @@
 """Every URL, as every role. A new URL fails here until it is given its audience."""
 
+from copy import deepcopy
 from types import SimpleNamespace
 
 import pytest
@@ -12,6 +13,7 @@ from django.urls import get_resolver, reverse
 
 from benchmark.llm.providers import resolve
 from benchmark.llm.scripted import KEYWORD_JUDGE
+from medley_site import accounts
 from ratings import judging, studies
 from ratings.reports.uploads import analyse_upload
 
@@ -52,6 +54,10 @@ def routes(resolver=None, space="", parts=()):
             yield f"{space}{each.name}", own
 
 
+def token_of(address):
+    return address.split("/")[-2]
+
+
 def signed_in(user):
     client = Client()
     client.force_login(user)
@@ -82,20 +88,23 @@ def world(make_study, invite, researcher, two_runs):
     parts = {
         "slug": study.slug,
         "code": study.code,
-        "token": rater.link.split("/")[-2],
-        "assignment_code": rater.address.split("/")[-2],
+        "token": token_of(rater.link),
+        "assignment_code": token_of(rater.address),
         "key": f"{study.drawn_items.first().key}-1",
         "number": 1,
         "action": "revoke",
         "table": "ratings",
         "step": "rating",
-        "name": "bundle.zip",
+        "name": "result.json",
         "user_id": collaborator.pk,
         "digest": run.dataset.hash,
         "instance_id": case.instance_id,
         **dict.fromkeys(("pk", "run_pk", "run_id"), run.pk),
     }
+    administrator = accounts.first_administrator()
     particular = {
+        "sign-in": {"user_id": administrator.pk, "token": token_of(accounts.first_sign_in_link())},
+        "set-password": {"token": token_of(accounts.password_link(user=collaborator))},
         "ratings:prolific": {"key": study.prolific_key},
         "ratings:answer_key": {"number": study.items.filter(kind="spare").first().pk},
         "ratings:example": {"name": "explanations.csv"},
@@ -114,21 +123,26 @@ def world(make_study, invite, researcher, two_runs):
 
 def visit(client, method, address):
     """The answer, and the statements that changed the database. The changes are undone."""
-    cookies = dict(client.cookies)
+    cookies = deepcopy(client.cookies)
     with transaction.atomic(), CaptureQueriesContext(connection) as queries:
         response = getattr(client, method)(address)
         transaction.set_rollback(True)
-    client.cookies.clear()
-    client.cookies.update(
-        {name: each.value for name, each in cookies.items() if name != "messages"}
-    )
+    client.cookies = cookies
     writes = [q["sql"] for q in queries if q["sql"].startswith(("INSERT", "UPDATE", "DELETE"))]
     return response, writes
 
 
 def is_refusal(response):
     to_sign_in = response.status_code == 302 and response.url.startswith("/login/?next=")
-    return to_sign_in or response.status_code in (401, 403, 404)
+    return to_sign_in or response.status_code in (401, 403, 404, 410)
+
+
+def is_strict(response):
+    """A report's own files carry their styles with them, and may run no script at all."""
+    policy = response["Content-Security-Policy"]
+    if "Content-Disposition" in response and "script-src" not in policy:
+        policy = policy.replace("style-src 'unsafe-inline'", "")
+    return "default-src 'none'" in policy and "unsafe" not in policy
 
 
 def test_every_url_has_an_audience():
@@ -143,7 +157,7 @@ def test_every_url_as_every_role(world):
                 response, writes = visit(client, method, address)
                 fault = _fault(name, role, method, response, writes)
                 faults += [f"{method} {name} as {role}: {fault}"] if fault else []
-    assert faults == []
+    assert not faults, "\n".join(faults)
 
 
 def _fault(name, role, method, response, writes):
@@ -152,18 +166,10 @@ def _fault(name, role, method, response, writes):
         return f"answers {status}"
     if writes and (method == "get" or not invited):
         return f"changes the database: {writes[0][:80]}"
-    if (
-        "default-src 'none'" not in (policy := response["Content-Security-Policy"])
-        or "unsafe" in policy
-    ):
-        return f"has the policy {policy}"
+    if not is_strict(response):
+        return f"has the policy {response['Content-Security-Policy']}"
     if invited:
-        wrong_token = name in ("sign-in", "set-password")
-        return (
-            f"is refused with {status}"
-            if method == "get" and is_refusal(response) != wrong_token
-            else ""
-        )
+        return f"is refused with {status}" if method == "get" and is_refusal(response) else ""
     if not is_refusal(response) and status != 405:
         return f"is let in with {status}"
     return "is told the study's title" if "A secret title" in response.text else ""
