@@ -79,7 +79,9 @@ def send_due() -> None:
 
 def _send(mail: Mail, retry_at: datetime | None) -> None:
     earlier = _working_link(mail.rater)
-    invitation, address = links.issue(mail.rater, expires_at=earlier and earlier.expires_at)
+    invitation, address = links.issue(
+        mail.rater, expires_at=earlier.expires_at if earlier else None
+    )
     outcome = Mail.objects.filter(pk=mail.pk)
     try:
         _message(mail, address, invitation.expires_at).send()

@@ -65,8 +65,8 @@ def completion(study: Study) -> dict[str, int]:
 
 def coverage(study: Study) -> list[tuple[int, int, int]]:
     """(ratings planned, ratings in, how many items are like that)."""
-    counts = Counter(items_with_coverage(study).values_list("planned", "rated"))
-    return [(*key, items) for key, items in sorted(counts.items(), reverse=True)]
+    counts = Counter((item["planned"], item["rated"]) for item in items_with_coverage(study))
+    return sorted(((planned, rated, n) for (planned, rated), n in counts.items()), reverse=True)
 
 
 def items_with_coverage(study: Study) -> QuerySet[Item, Any]:

@@ -82,4 +82,5 @@ class DesignChoices(BaseModel):
                 f"which is more than the {self.raters} 'raters'."
             )
         chosen = self.model_dump(include=set(DesignChoices.model_fields))
-        return Design(**chosen | {"pairs": pairs, "shared": shared})
+        chosen.update(pairs=pairs, shared=shared)
+        return Design(**chosen)

@@ -25,7 +25,7 @@ class _Loader(yaml.SafeLoader):
 
 
 # A date stays the text that was typed.
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", yaml.SafeLoader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _loader, node: node.value)
 
 
 def read_yaml(data: bytes, *, name: str) -> Any:

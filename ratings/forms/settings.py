@@ -105,7 +105,9 @@ class ScreeningQuestionForm(forms.Form):
             for name in ("choices", "accept")
         }
         try:
-            return ScreeningQuestion(**self.cleaned_data | lists).model_dump(mode="json")
+            return ScreeningQuestion.model_validate(self.cleaned_data | lists).model_dump(
+                mode="json"
+            )
         except ValidationError as error:
             raise FormError(f"Not added: {first_problem(error)}.") from error
 

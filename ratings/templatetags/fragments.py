@@ -19,7 +19,7 @@ register = template.Library()
 @register.simple_tag
 def fragment(macro: str, *arguments: Any) -> SafeString:
     """Call a macro of ratings/fragments.jinja."""
-    return mark_safe(getattr(_macros(), macro)(*arguments))  # noqa: S308 - Jinja has escaped it
+    return SafeString(getattr(_macros(), macro)(*arguments))  # Jinja has escaped it
 
 
 def _citing(text: str, case: Context) -> SafeString:

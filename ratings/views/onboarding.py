@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -57,7 +58,7 @@ def consent(request: HttpRequest, rater: Rater) -> HttpResponse:
     return redirect("ratings:rate", rater.study.code)
 
 
-def consent_page(request: HttpRequest, study: Study, **context: object) -> HttpResponse:
+def consent_page(request: HttpRequest, study: Study, **context: Any) -> HttpResponse:
     version = studies.current_consent(study)
     return rater_page(
         request,
@@ -92,7 +93,7 @@ def instructions(request: HttpRequest, rater: Rater) -> HttpResponse:
     return instructions_page(request, rater.study, total=total, begun=bool(rater.briefed_at))
 
 
-def instructions_page(request: HttpRequest, study: Study, **context: object) -> HttpResponse:
+def instructions_page(request: HttpRequest, study: Study, **context: Any) -> HttpResponse:
     kinds = list(training.training_items(study).values_list("kind", flat=True))
     return rater_page(
         request,
