@@ -68,13 +68,8 @@ def unexpected(call: Call, error: Exception) -> CallError:
 
 def _outcome(call: Call, attempt: Attempt) -> Callable[[], bool]:
     """What to do about a reply. Doing it gives False, and changes nothing, if the lease is lost."""
-    prompt, counted = call.prompt.text, attempt.input_tokens
-    if call.job.checks_tokens and tokens.was_cut(prompt, counted):
-        return lambda: _pause(call, _cut_prompt(call, counted, "cut"))
-    if call.job.checks_tokens and not call.job.warning and tokens.may_be_cut(prompt, counted):
-        with leases.writing():
-            warning = _cut_prompt(call, counted, "may have cut")
-            Job.objects.filter(pk=call.job_id).update(warning=warning)
+    if call.job.checks_tokens and (instead := _check_token_count(call, attempt)):
+        return instead
     try:
         if attempt.stop in _STOPS:
             raise UnreadableReply(_STOPS[attempt.stop])
@@ -83,6 +78,23 @@ def _outcome(call: Call, attempt: Attempt) -> Callable[[], bool]:
         reason = storable(str(problem)).rstrip(".")
         return lambda: _ask_again(call, reason, cut_off=attempt.stop == "length")
     return lambda: _close(call, Call.Status.DONE, result=result)
+
+
+def _check_token_count(call: Call, attempt: Attempt) -> Callable[[], bool] | None:
+    """What to do in place of reading the reply, if the server may have cut the prompt."""
+    prompt, counted = call.prompt.text, attempt.input_tokens
+    suspect = tokens.sits_at_a_limit(prompt, counted)
+    if tokens.was_cut(prompt, counted) or (
+        suspect and call.attempts.filter(input_tokens=counted).exclude(reminder=attempt.reminder)
+    ):
+        return lambda: _pause(call, _cut_prompt(call, counted, "cut"), reminder="")
+    if suspect and attempt.reminder != fill("padding"):
+        return lambda: leases.release(call, reminder=fill("padding"))
+    if not call.job.warning and tokens.looks_low(prompt, counted):
+        with leases.writing():
+            warning = _cut_prompt(call, counted, "may have cut")
+            Job.objects.filter(pk=call.job_id).update(warning=warning)
+    return None
 
 
 def _cut_prompt(call: Call, counted: int | None, verb: str) -> str:
@@ -142,10 +154,10 @@ def _drop_parameter(call: Call, parameter: str) -> None:
         leases.release(call)
 
 
-def _pause(call: Call, reason: str) -> bool:
+def _pause(call: Call, reason: str, **changes: Any) -> bool:
     with leases.writing():
         _lock_job(call)
-        if released := leases.release(call, error=reason):
+        if released := leases.release(call, error=reason, **changes):
             jobs.pause(call.job, reason)
         return released
 

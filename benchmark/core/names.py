@@ -62,8 +62,7 @@ def name_hider(model: str, case: Case) -> Callable[[str], str]:
     """
     opinions = [f"{o.text} {o.reasoning}" for analyst in case.analysts for o in analyst.opinions]
     subject = " ".join([case.vignette, *(a.assessment for a in case.analysts), *opinions]).lower()
-    spellings = {model} if is_scripted(model) else _spellings(model)
-    own = _any_of({name for name in spellings if len(name) > 1} or {HIDDEN})
+    own = _own_names(model)
 
     def unless_subject(match: re.Match[str]) -> str:
         used = re.search(rf"(?<!\w){re.escape(match[0].lower())}(?!\w)", subject)
@@ -112,6 +111,13 @@ def _squeezed(name: str) -> str:
     return re.sub(r"[-_: ]", "", name.lower())
 
 
-def _any_of(names: set[str]) -> re.Pattern[str]:
-    longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    return re.compile(rf"(?<!\w)(?:{longest_first})(?!\w)", re.IGNORECASE)
+def _own_names(model: str) -> re.Pattern[str]:
+    """Its spellings, and its first word where that is written as a name is: "Zephyr"."""
+    names = {model} if is_scripted(model) else {n for n in _spellings(model) if len(n) > 1}
+    patterns = [
+        "[-_: ]".join(map(re.escape, re.split("[-_: ]", name)))
+        for name in sorted(names, key=len, reverse=True)
+    ]
+    if not is_scripted(model) and (word := re.match("[a-z]{4,}", model.rpartition("/")[2].lower())):
+        patterns.append(rf"(?<=[a-z,] )(?-i:{word[0][0].upper()}){word[0][1:]}")
+    return re.compile(rf"(?<!\w)(?:{'|'.join(patterns) or '(?!)'})(?!\w)", re.IGNORECASE)

@@ -100,7 +100,7 @@ def hanging(text: str) -> str:
 
 
 def _format(writes_claims: bool) -> str:
-    return fill("format", claim_text='"claim_text": "...", ' if writes_claims else "")
+    return fill("format", claim_text='"claim_text" (the claim itself), ' if writes_claims else "")
 
 
 def _case(case: Case) -> str:

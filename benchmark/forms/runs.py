@@ -110,9 +110,9 @@ class RunForm(JudgesForm):
     plans: list[RunPlan]
 
     SECTIONS = {
-        "Model": ("model", "endpoint", "price"),
-        "Judges": ("judge", "judge_endpoint", "judge_price"),
-        "Cases": ("dataset", "limit", "per_domain", "domains", "progressive"),
+        "Who answers": ("model", "endpoint", "price"),
+        "Who judges": ("judge", "judge_endpoint", "judge_price"),
+        "Which cases": ("dataset", "limit", "per_domain", "domains", "progressive"),
     }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

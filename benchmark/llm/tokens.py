@@ -31,9 +31,16 @@ def was_cut(prompt: str, counted: int | None) -> bool:
     return counted >= _SMALLEST_CONTEXT and counted < 0.9 * len(prompt.split())
 
 
-def may_be_cut(prompt: str, counted: int | None) -> bool:
-    """Whether the count is worth a warning, though it may be a miscount or a coincidence."""
-    if not counted:
-        return False
-    at_window = counted in _WINDOWS and counted < estimate_tokens(prompt)
-    return at_window or counted < 0.5 * len(prompt.split())
+def sits_at_a_limit(prompt: str, counted: int | None) -> bool:
+    """Whether the count is where Ollama cuts: a context size, or half of one and two more.
+
+    That may be chance. If a longer prompt gets the same count, it is not.
+    """
+    return any(
+        window - 1 <= (counted or 0) <= min(window + 2, len(prompt) / 3) for window in _WINDOWS
+    )
+
+
+def looks_low(prompt: str, counted: int | None) -> bool:
+    """Whether the count is worth a warning, though the server may only be miscounting."""
+    return bool(counted and counted < 0.5 * len(prompt.split()))

@@ -21,8 +21,10 @@ def summary(run: Run, entries: Entries) -> str:
         parts.append(f"{'' if run.panel else 'rules-only '}MMS {100 * mms:.1f}")
     if run.job.cost:
         parts.append(f"spent {money(run.job.cost)}")
-    if run.scripted or any(judge.scripted for judge in run.panel):
-        parts.append("scripted")
+    if run.scripted:
+        parts.append("scripted model")
+    if any(judge.scripted for judge in run.panel):
+        parts.append("scripted judge")
     return f"{run}: {'; '.join(parts)}"
 
 
