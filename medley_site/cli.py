@@ -10,6 +10,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 
 OUR_APPS = {"medley_site": "The site", "benchmark": "The benchmark", "ratings": "Studies"}
+OTHERS_THAT_NEED_TABLES = {"changepassword", "createsuperuser", "drf_create_token", "shell"}
 
 
 def main() -> None:
@@ -22,6 +23,8 @@ def main() -> None:
     if arguments in ([], ["help"], ["--help"], ["-h"]):
         sys.stdout.write(_overview())
     elif arguments[0] == "help" or arguments[0] in get_commands():
+        if arguments[0] in OTHERS_THAT_NEED_TABLES:
+            execute_from_command_line(["medley", "prepare_database"])
         execute_from_command_line(["medley", *arguments])
     else:
         near = get_close_matches(arguments[0], get_commands(), n=1)

@@ -13,8 +13,10 @@ from benchmark.core.errors import UserError
 Migration = tuple[str, str]
 
 # Remade by `migrate`, or of no use on another machine.
-_NOT_DATA = {"axes", "contenttypes", "medley_site.backup", "auth.permission"}
-_NOT_DATA |= {"auth.group_permissions", "auth.user_user_permissions"}
+_NOT_DATA = {
+    *("contenttypes", "auth.permission", "auth.group_permissions", "auth.user_user_permissions"),
+    *("axes", "benchmark.worker", "medley_site.backup"),
+}
 
 
 def applied() -> set[Migration]:

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from django.conf import settings
 
 from benchmark.core.errors import UserError
-from medley_site import accounts, home_folder
+from medley_site import home_folder
 
 EVERY_ADDRESS = {"0.0.0.0", "::"}  # noqa: S104 - recognised here, never a default
 HIGHEST_PORT = 65535
@@ -62,11 +62,8 @@ def _adopt_address(host: str, port: int) -> None:
     home_folder.remember_address(settings.MEDLEY_HOME, settings.MEDLEY_URL)
 
 
-def greeting(host: str) -> str:
-    lines = []
-    if link := accounts.first_sign_in_link():
-        lines += ["Sign in with this link, which works once:", f"  {link}", ""]
+def whereabouts(host: str) -> str:
+    line = f"Medley Review is at {settings.MEDLEY_URL}/ and Ctrl-C stops it."
     if host in EVERY_ADDRESS and not os.environ.get("MEDLEY_URL"):
-        lines.append("For links that work on other machines, set MEDLEY_URL.")
-    lines.append(f"Medley Review is at {settings.MEDLEY_URL}/ and Ctrl-C stops it.")
-    return "\n".join(lines)
+        return f"{line}\nFor links that work on other machines, set MEDLEY_URL."
+    return line

@@ -2,7 +2,7 @@ import socket
 import stat
 
 import pytest
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 
 
 def test_help_lists_our_commands_and_not_djangos(medley):
@@ -45,3 +45,9 @@ def test_the_deployment_check_is_clean_behind_https(medley):
 def test_no_migration_is_missing(db, capsys):
     call_command("makemigrations", "--check", "--dry-run")
     assert "No changes detected" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("command", ["serve", "worker"])
+def test_the_hosting_commands_need_a_broker(db, command):
+    with pytest.raises(CommandError, match="use `medley start`"):
+        call_command(command)

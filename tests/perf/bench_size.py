@@ -15,6 +15,7 @@ Give `tenth` or `full` as an argument to run one size.
 
 import json
 import re
+import secrets
 import shutil
 import statistics
 import sys
@@ -158,7 +159,8 @@ def serve(installation, links):
         slug: [installation.url + link[link.index("/r/") :] for link in each]
         for slug, each in links.items()
     }
-    researcher = HttpRater(re.search(r"http\S+/sign-in/\S+", site.output)[0]).post()
+    password = dict.fromkeys(("new_password1", "new_password2"), secrets.token_hex())
+    researcher = HttpRater(installation.run("admin").strip()).post(password)
     with peak_memory("the server, through all of that", site, most=MOST_MEGABYTES):
         for address in PAGES:
             page(researcher, address)

@@ -23,6 +23,7 @@ class Command(MedleyCommand):
         except ImportError as error:
             raise UserError(f"gunicorn cannot be used ({error}). {serving.HOSTING}") from error
         listener = serving.listen(host, port)
-        self.stdout.write(serving.greeting(host))
+        # No sign-in link here: a server's output is kept as its log.
+        self.stdout.write(f"{serving.whereabouts(host)}\n`medley admin` prints a link to sign in.")
         self.stdout.flush()
         Server(listener, processes=processes, threads=threads).run()

@@ -36,7 +36,9 @@ class Command(MedleyCommand):
                 clear_untrusted_proxy_headers=not settings.MEDLEY_BEHIND_PROXY,
             )
             with embedded_worker():
-                self.stdout.write(serving.greeting(host))
+                if link := accounts.first_sign_in_link():
+                    self.stdout.write(f"Sign in with this link, which works once:\n  {link}\n\n")
+                self.stdout.write(serving.whereabouts(host))
                 self.stdout.flush()
                 server.run()
 
