@@ -24,6 +24,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from html import unescape
 from pathlib import Path
 
 from benchmark.llm.scripted import AGREEABLE, CAREFUL, KEYWORD_JUDGE
@@ -92,9 +93,9 @@ def page(researcher, address):
 
     seconds, size = min(load() for _ in range(3)), len(researcher.html)
     text = researcher.html
-    rows = len(json.loads(text)["results"]) if address.startswith("/api/") else text.count("<tr")
-    met = seconds < MOST_PAGE_SECONDS and rows <= MOST_ROWS
-    show(f"GET {address}", f"{1000 * seconds:.0f} ms, {size // 1000} kB, {rows} rows", met=met)
+    paged = json.loads(text)["next"] if "/api/" in address else text.count("<tr") <= MOST_ROWS
+    met = seconds < MOST_PAGE_SECONDS and bool(paged)
+    show(f"GET {address.partition('?')[0]}", f"{1000 * seconds:.0f} ms, {size // 1000} kB", met=met)
 
 
 def export(researcher):
@@ -121,6 +122,17 @@ def analysis(researcher, installation, worker):
     assert outcome == [("ended ",)], outcome
     show("slowest page meanwhile", f"{1000 * slowest:.0f} ms", met=slowest < MOST_PAGE_SECONDS)
     page(researcher, f"{STUDY}report/")
+
+
+def downloads(researcher):
+    """They load the plotting library into the server, which counts towards its memory."""
+    plots = re.findall(r'<img[^>]* src="([^"]+)"', researcher.open("/leaderboard/").html)
+    for address in (plots[0], f"{STUDY}report/everything.zip"):
+        started, response = time.perf_counter(), researcher.send("GET", unescape(address))
+        size = len(response.read())
+        assert response.status == 200, address
+        figure = f"{time.perf_counter() - started:.1f} s, {size // 1000} kB"
+        show(f"GET {address.partition('?')[0]}", figure)
 
 
 def rating_cost(links):
@@ -166,6 +178,8 @@ def serve(installation, links):
             page(researcher, address)
         export(researcher)
         analysis(researcher, installation, worker)
+        downloads(researcher)
+        page(researcher, f"{STUDY}judges/judge/?name={KEYWORD_JUDGE}")
         rating_cost(links)
         crowd(links["large"][: len(links["large"]) * 2 // 5], installation)
 
