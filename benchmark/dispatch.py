@@ -22,7 +22,7 @@ from benchmark.sweeps import SWEEPS, Sweep
 Send = Callable[[int, str], None]
 Watcher = Callable[[dict[int, jobs.Progress]], None]
 
-_TICK_SECONDS = 0.1
+_TICK_SECONDS = 0.2
 _IDLE_SECONDS = 0.5
 _HEARTBEAT_SECONDS = 3.0
 _WAKE_AGAIN = timedelta(seconds=2)
@@ -162,7 +162,7 @@ def work_jobs(job_list: Sequence[Job], watch: Watcher | None = None) -> dict[int
     with embedded_worker(owner=owner) if settings.MEDLEY_EMBEDDED_WORKER else nullcontext():
         try:
             while _go_on(ids, owner, watch):
-                time.sleep(3 * _TICK_SECONDS)
+                time.sleep(2 * _TICK_SECONDS)
         except KeyboardInterrupt:
             for job in job_list:
                 jobs.pause(job, "Stopped with Ctrl-C.")
@@ -176,7 +176,7 @@ def work_inline(job: Job) -> jobs.Progress:
     while (progress := jobs.progress(job)).state in ("running", "interrupted"):
         endpoints = set(job.calls.filter(status__in=Call.OPEN).values_list("endpoint", flat=True))
         if not sum(execution.work_endpoint(each, never, job=job) for each in sorted(endpoints)):
-            time.sleep(_TICK_SECONDS / 5)
+            time.sleep(_TICK_SECONDS / 10)
     return progress
 
 

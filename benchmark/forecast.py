@@ -52,7 +52,8 @@ def forecast_run(plan: RunPlan) -> Usage:
 
 
 def forecast_judging(run: Run, judges: Sequence[ModelSpec], *, again: bool = False) -> Usage:
-    rows = list(run.case_runs.exclude(status=CaseRun.Status.FAILED))
+    usable = run.case_runs.exclude(status=CaseRun.Status.FAILED)
+    rows = [row for row in usable if SOCIAL in row.raw_responses]
     return _judging(run, rows, judges, again=again)
 
 

@@ -97,24 +97,26 @@ def register_kinds() -> None:
 
 
 def _advance(
-    run: Run, panel: list[RunJudge], rows: Sequence[CaseRun], *, afresh: bool = False
+    run: Run,
+    panel: list[RunJudge],
+    rows: Sequence[CaseRun],
+    *,
+    changed: Sequence[CaseRun] = (),
+    afresh: bool = False,
 ) -> None:
-    """`rows` are the stages of one case."""
-    instance_id = rows[0].instance_id
-    case = cases_of(run.dataset)[instance_id]
-    calls = Call.objects.filter(job=run.job_id, group=instance_id).values_list(
-        "key", "status", "error"
-    )
-    asked = {key for key, _, _ in calls}
-    failures = {key: error for key, status, error in calls if status == Call.Status.FAILED}
+    """`rows` are the stages of one case. Those in `changed` hold a reply that is not saved yet."""
+    case = cases_of(run.dataset)[rows[0].instance_id]
+    calls = Call.objects.filter(job=run.job_id, group=case.instance_id)
+    found = list(calls.values_list("key", "status", "error"))
+    asked = {key for key, _, _ in found}
+    failures = {key: error for key, status, error in found if status == Call.Status.FAILED}
     for row in rows:
         shown, before = as_shown(case, run.seed, row.stage), _scores_of(row)
-        judgeable = panel and SOCIAL in row.raw_responses
-        verdicts = (
-            dict(Judgement.objects.filter(case_run=row.pk).values_list("judge", "dimensions"))
-            if judgeable
-            else {}
-        )
+        verdicts = {}
+        if panel and SOCIAL in row.raw_responses:
+            verdicts = dict(
+                Judgement.objects.filter(case_run=row).values_list("judge", "dimensions")
+            )
         _measure(row, shown, failures, afresh=afresh, imported=run.imported)
         for need in _needs(row, run, panel, set(verdicts)):
             if need.ready and need.key not in asked and row.status != CaseRun.Status.FAILED:
@@ -122,8 +124,8 @@ def _advance(
                 asked.add(need.key)
         if row.computed:
             _score(row, run.counted(panel), verdicts, failures)
-        if _scores_of(row) != before:
-            row.save(update_fields=_SCORE_FIELDS)
+        fields = [name for name, value in _scores_of(row).items() if value != before[name]]
+        row.save(update_fields=[*fields, "raw_responses"] if row in changed else fields)
 
 
 def _measure(
@@ -214,13 +216,13 @@ def _read_step(call: Call, text: str) -> str:
 def _step_done(call: Call) -> None:
     """The solo and private replies serve every stage of their case."""
     run, step = _run_of(call.job_id), call.subject["step"]
+    run.target = call.model
     rows = _rows_of(run, call.group)
-    for row in rows:
-        if step != SOCIAL or row.pk == call.subject["row"]:
-            row.raw_responses[step] = call.result
-            row.save(update_fields=["raw_responses"])
-    if step != PRIVATE or any(SOCIAL in row.raw_responses for row in rows):
-        _advance(run, run.panel, rows)
+    answered = [row for row in rows if step != SOCIAL or row.pk == call.subject["row"]]
+    for row in answered:
+        row.raw_responses[step] = call.result
+    judgeable = any(SOCIAL in row.raw_responses for row in rows)
+    _advance(run, run.panel if judgeable else [], rows, changed=answered)
 
 
 def _read_verdict(call: Call, text: str) -> dict[str, Any]:
@@ -260,5 +262,5 @@ def _rows_of(run: Run, instance_id: str) -> list[CaseRun]:
     return list(CaseRun.objects.filter(run=run.pk, instance_id=instance_id).order_by("pk"))
 
 
-def _scores_of(row: CaseRun) -> list[Any]:
-    return [getattr(row, field) for field in _SCORE_FIELDS]
+def _scores_of(row: CaseRun) -> dict[str, Any]:
+    return {field: getattr(row, field) for field in _SCORE_FIELDS}

@@ -147,6 +147,8 @@ def judge_run(
     run.refresh_from_db()
     _seat_judges(run, judges, parameters or Parameters(), again=again)
     if judges:
+        if not jobs.progress(run.job).running:
+            jobs.hold(run.job.calls.filter(kind=pipeline.STEP_KIND))
         jobs.resume(run.job, here=here, limits=limits, only=Q(kind=pipeline.JUDGE_KIND))
     pipeline.advance_all(run)
     _check_allowed(run, user)

@@ -5,6 +5,7 @@ import re
 _CHARS_PER_TOKEN = 4
 _PIECES = re.compile(r"[^\W\d]+|\d{1,3}|(?<= )[^\w\s]+|[^\w\s]+(?!\w)")
 _WINDOWS = [1024 << power for power in range(8)]
+_OLLAMA_CUTS = {window + extra for window in _WINDOWS for extra in (-1, 0, 2)} - {1023, 1024}
 _WINDOW_SLACK = 8
 _SMALLEST_CONTEXT = 1500
 
@@ -32,13 +33,11 @@ def was_cut(prompt: str, counted: int | None) -> bool:
 
 
 def sits_at_a_limit(prompt: str, counted: int | None) -> bool:
-    """Whether the count is where Ollama cuts: a context size, or half of one and two more.
+    """Whether the count is low, and where Ollama cuts: a context size, or half of one plus two.
 
     That may be chance. If a longer prompt gets the same count, it is not.
     """
-    return any(
-        window - 1 <= (counted or 0) <= min(window + 2, len(prompt) / 3) for window in _WINDOWS
-    )
+    return counted in _OLLAMA_CUTS and len(prompt) > 1.05 * _CHARS_PER_TOKEN * (counted or 0)
 
 
 def looks_low(prompt: str, counted: int | None) -> bool:

@@ -158,6 +158,14 @@ def test_judging_and_scoring_again_never_call_the_model(plan, fake_openai):
     assert (results_of(run), len(fake_openai.requests)) == (before, 10)
 
 
+def test_judging_a_paused_run_does_not_resume_its_model(plan, fake_openai):
+    run = finish(plan(limit=1))
+    jobs.pause(runs.start_run(plan=plan(limit=3)).job)
+    runs.judge_run(run=run, judges=plan(judges=["j"]).judges)
+    work_inline(run.job)
+    assert (len(fake_openai.requests), statuses(run)) == (4, ["ok", "pending", "pending"])
+
+
 @pytest.mark.parametrize(("progressive", "calls"), [(False, 2 * 4), (True, 2 * (2 + 4 * 2))])
 def test_the_forecast_counts_the_calls_that_remain(plan, fake_openai, progressive, calls):
     planned = plan(judges=["j"], price=Price(2, 8), progressive=progressive)
