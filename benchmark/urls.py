@@ -1,4 +1,4 @@
-from django.urls import URLPattern, URLResolver, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from benchmark.views import cases, endpoints, leaderboard, runs
 
@@ -14,6 +14,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("runs/<int:run_pk>/cases/<int:pk>/", cases.case_run_page, name="case_run"),
     path("datasets/<slug:digest>/cases/", cases.case_list, name="cases"),
     path("datasets/<slug:digest>/cases/<str:instance_id>/", cases.case_page, name="case"),
+    path("datasets/", include("benchmark.version_urls")),
     path("endpoints/", endpoints.endpoint_page, name="endpoints"),
     path("leaderboard/", leaderboard.leaderboard_page, name="leaderboard"),
     path("leaderboard/compare/", leaderboard.compare_page, name="compare"),

@@ -102,7 +102,7 @@ def create_audit_study(
         scripted=bool(dataset.origin.get("scripted")),
     )
     title = "Do these statements say the same?"
-    spec = {"slug": slug or _free_slug(dataset.short_hash), "title": title}
+    spec: dict[str, Any] = {"slug": slug or _free_slug(dataset.short_hash), "title": title}
     spec |= {"raters": raters, "seed": seed}
     return create_study(pool=pool, spec=parse_spec(spec), owner=owner)
 

@@ -4,6 +4,7 @@ app_name = "ratings"
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("ratings.urls_reports")),
     path("", include("ratings.urls_raters")),
+    path("", include("ratings.urls_claim_audit")),
     path("", include("ratings.urls_own")),
     path("", include("ratings.urls_studies")),
 ]

@@ -63,7 +63,7 @@ def compare_scores(
             cases=len(paired[model]),
             first=float(first[0, place]),
             second=float(second[0, place]),
-            change=jackknife.difference(*([side[c] for c in paired[model]] for side in (b, a))),
+            change=jackknife.mean([b[case] - a[case] for case in paired[model]]),
             first_rank=_rank(before[:, place]),
             second_rank=_rank(after[:, place]),
             places=_rank(before[:, place] - after[:, place]),

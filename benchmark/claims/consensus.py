@@ -54,6 +54,10 @@ class Tally:
         return stance if 2 * count > len(self.levels) else None
 
     @property
+    def stance_counts(self) -> list[tuple[str, int]]:
+        return self.stances.most_common()
+
+    @property
     def strength(self) -> int:
         """The size of the largest group that shares a stance."""
         return max(self.stances.values())

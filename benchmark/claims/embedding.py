@@ -52,7 +52,7 @@ def similarities_for(method: Method, model_folder: Path | None = None) -> Simila
         distinct = sorted(set(texts), key=lambda text: (len(text), text))
         by_text = dict(zip(distinct, model.embed(distinct, batch_size=_BATCH), strict=True))
         vectors = np.array([by_text[text] for text in texts], dtype=float)
-        return vectors @ vectors.T
+        return np.asarray(vectors @ vectors.T)
 
     return similarities
 

@@ -43,11 +43,6 @@ def create_anchoring(*, name: str, user: Any = None) -> Anchoring:
         raise UserError(f"A version named '{name}' is being made already.") from error
 
 
-def may_change(anchoring: Anchoring, user: Any) -> bool:
-    """Every researcher may look. Its maker and administrators may change it."""
-    return bool(user.is_superuser or anchoring.created_by_id == user.pk)
-
-
 @transaction.atomic
 def take_cases(*, anchoring: Anchoring, dataset: Dataset, limit: int | None = None) -> None:
     """Add a version's vignettes, and any claims that it states. Cases already here are kept."""

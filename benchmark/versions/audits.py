@@ -11,7 +11,6 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from pydantic import TypeAdapter
 
-from benchmark import dispatch
 from benchmark.claims.alignment import EDITION, Alignment, audit_alignment, summarise
 from benchmark.claims.embedding import (
     INSTALL_HINT,
@@ -118,10 +117,6 @@ def work_requests() -> None:
     except Exception:
         logger.exception("The audit of dataset %s failed", audit.dataset_id)
         _audits(audit.dataset).update(error="An internal error; see the log.")
-
-
-def register_sweep() -> None:
-    dispatch.register_sweep("claim audit", work_requests, every=2)
 
 
 class _Version:

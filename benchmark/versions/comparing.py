@@ -44,8 +44,12 @@ class Group:
 
 @dataclass(frozen=True)
 class LeftOut:
+    """Where a run is missing, `run_on` is the hash of its version, and `judges` those to ask."""
+
     model: str
     reason: str
+    run_on: str = ""
+    judges: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -85,7 +89,7 @@ def compare_versions(*, first: Dataset, second: Dataset) -> Comparison:
     for model, (old, new) in _runs_by_model(first, second).items():
         pair = next(((a, b) for b in new for a in old if not _difference(a, b)), None)
         if pair is None:
-            left_out.append(LeftOut(model, _why_no_pair(old, new, first, second)))
+            left_out.append(_unpaired(old, new, first, second))
             continue
         rows |= {run.pk: _rows(run, shared) for run in pair}
         if _scored(rows[pair[0].pk]).keys() & _scored(rows[pair[1].pk]).keys():
@@ -127,10 +131,12 @@ def _difference(a: Run, b: Run) -> str:
     return next((name for name, aspect in aspects.items() if aspect(a) != aspect(b)), "")
 
 
-def _why_no_pair(old: Sequence[Run], new: Sequence[Run], first: Dataset, second: Dataset) -> str:
+def _unpaired(old: Sequence[Run], new: Sequence[Run], first: Dataset, second: Dataset) -> LeftOut:
     if old and new:
-        return f"its runs had different {_difference(old[0], new[0])}"
-    return f"it has no run on {second if old else first}"
+        return LeftOut(old[0].model, f"its runs had different {_difference(old[0], new[0])}")
+    run, lacking = (old[0], second) if old else (new[0], first)
+    judges = tuple(judge.name for judge in run.panel)
+    return LeftOut(run.model, f"it has no run on {lacking}", lacking.hash, judges)
 
 
 def _rows(run: Run, shared: set[str]) -> _Rows:

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 
 from benchmark import jobs
 from benchmark.claims import scripted
@@ -20,6 +21,7 @@ from benchmark.claims.structure import MIN_ANALYSTS
 from benchmark.core.cases import CLAIM_IDS, MAX_ANALYSTS, fingerprint
 from benchmark.core.errors import UserError
 from benchmark.core.prompts import Prompt
+from benchmark.endpoints import check_callable, check_may_resume
 from benchmark.llm.estimates import Usage
 from benchmark.llm.providers import ModelSpec
 from benchmark.llm.requests import Parameters
@@ -133,7 +135,7 @@ def choose_models(
 def models_of(anchoring: Anchoring) -> dict[str, list[JobModel]]:
     """By role. They are read afresh, since one model may have several roles and a new price."""
     models = {model.pk: model for model in anchoring.job.job_models.select_related("endpoint")}
-    seats = {
+    seats: dict[str, Sequence[int | None]] = {
         DRAFTER: [anchoring.drafter_id],
         PANEL: list(anchoring.panel.order_by("name").values_list("pk", flat=True)),
         VERIFIER: [anchoring.verifier_id],
@@ -170,22 +172,22 @@ def estimate(anchoring: Anchoring, states: Iterable[CaseState]) -> tuple[Usage, 
 
 @transaction.atomic
 def start_drafting(
-    *, anchoring: Anchoring, here: bool = False, limits: jobs.Limits | None = None
+    *, anchoring: Anchoring, here: bool = False, limits: jobs.Limits | None = None, user: Any = None
 ) -> None:
     """Ask the drafter for the claims of every case that has none. Failed calls are tried again."""
     if anchoring.drafter_id is None:
         raise UserError("Some cases have no claims yet: choose a model to draft them.")
-    _queue(anchoring, (DRAFTER,), here, limits)
+    _queue(anchoring, (DRAFTER,), here, limits, user)
 
 
 @transaction.atomic
 def start_rating(
-    *, anchoring: Anchoring, here: bool = False, limits: jobs.Limits | None = None
+    *, anchoring: Anchoring, here: bool = False, limits: jobs.Limits | None = None, user: Any = None
 ) -> None:
     """Put each case's stated claims to the panel and the verifier, where they have not answered."""
     if not anchoring.panel.exists():
         raise UserError(f"Choose a panel of at least {MIN_ANALYSTS} models.")
-    _queue(anchoring, (PANEL, VERIFIER), here, limits)
+    _queue(anchoring, (PANEL, VERIFIER), here, limits, user)
 
 
 def withdraw_stale(anchoring: Anchoring) -> None:
@@ -220,7 +222,7 @@ def _usage(questions: Iterable[tuple[str, JobModel, Prompt]]) -> Usage:
 
 
 def _queue(
-    anchoring: Anchoring, roles: Sequence[str], here: bool, limits: jobs.Limits | None
+    anchoring: Anchoring, roles: Sequence[str], here: bool, limits: jobs.Limits | None, user: Any
 ) -> None:
     job = jobs.lock(anchoring.job_id)
     withdraw_stale(anchoring)
@@ -244,7 +246,11 @@ def _queue(
                 Call.objects.filter(pk=ask.call.pk).update(status=Call.Status.FAILED)
     unfinished = job.calls.filter(status__in=[Call.Status.PENDING, Call.Status.FAILED])
     unfinished.update(parameters=asdict(parameters))
-    jobs.resume(job, here=here, limits=limits)
+    jobs.resume(job, here=here, limits=limits, only=Q(subject__role__in=roles))
+    if user:  # on the site, which calls only listed endpoints, with its own keys
+        check_may_resume(job, user)
+        waiting = job.job_models.filter(calls__status__in=Call.OPEN).distinct()
+        check_callable([model.spec for model in waiting], max_cost=job.max_cost)
 
 
 def _read(call: Call, text: str) -> Any:

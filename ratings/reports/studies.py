@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from benchmark.core.names import family_of
-from ratings import exports
+from ratings import claim_audit, exports
 from ratings.formats.scale import Scale
 from ratings.models import Item, JudgeScore, Response, Study
 from ratings.stats.holdout import held_out
@@ -32,11 +32,17 @@ _MAX_DOMAIN_SKEW = 0.15
 
 
 def study_report_text(study: Study) -> str:
-    return as_text(compose(analyse_study(study).result))
+    text = as_text(compose(analyse_study(study).result))
+    if study.pairing == claim_audit.PAIRING:
+        return f"{claim_audit.audit_report(study).to_text()}\n\n{text}"
+    return text
 
 
 def study_report_json(study: Study) -> dict[str, Any]:
-    return analyse_study(study).result.to_dict()
+    report = analyse_study(study).result.to_dict()
+    if study.pairing == claim_audit.PAIRING:
+        report["claim_audit"] = claim_audit.audit_report(study).to_json()
+    return report
 
 
 def analyse_study(study: Study) -> "Analysed":
