@@ -1,6 +1,7 @@
 """Results files, ours and the reference tool's: reading them, and scoring their entries."""
 
 import json
+import math
 import re
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
@@ -25,6 +26,10 @@ _Text = Annotated[str, AfterValidator(storable)]
 _Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(storable)]
 _Share = Annotated[float, Field(ge=0, le=1, strict=True)]
 _Finite = Annotated[float, Field(allow_inf_nan=False)]
+# A total that we work out again anyway: a NaN there is no reason to refuse the replies.
+_Claimed = Annotated[
+    float | None, AfterValidator(lambda x: x if x is None or math.isfinite(x) else None)
+]
 
 
 class JudgeInfo(BaseModel):
@@ -53,8 +58,8 @@ class JudgementEntry(BaseModel):
 
 
 class ReferenceScores(BaseModel):
-    total_score: _Finite | None = None
-    tier_scores: dict[_Text, _Finite | None] | None = None
+    total_score: _Claimed = None
+    tier_scores: dict[_Text, _Claimed] | None = None
 
 
 class Entry(ReferenceScores):

@@ -1,6 +1,7 @@
 """Comparing models from their per-case scores: means, rank ranges and paired differences."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
@@ -44,16 +45,16 @@ def ipsative(ability: str) -> str:
 
 
 def mean_of(values: ByCase, *, share: bool = True) -> Estimate:
-    """A `share` lies in [0, 1], and so does its interval."""
+    """A `share` lies in [0, 1], and so does its interval. `clusters` counts the cases."""
     ordered = [values[key] for key in sorted(values)]
-    return jackknife.mean(ordered, bounds=(0, 1) if share else None)
+    return replace(jackknife.mean(ordered, bounds=(0, 1) if share else None), clusters=len(values))
 
 
 def paired_difference(first: ByCase, second: ByCase) -> Estimate:
     """First minus second, over the cases that both have."""
     if not (shared := sorted(first.keys() & second.keys())):
         return Estimate(None, reason="no case was scored for both")
-    return jackknife.difference([first[key] for key in shared], [second[key] for key in shared])
+    return mean_of({key: first[key] - second[key] for key in shared}, share=False)
 
 
 def rank_ranges(models: Sequence[ByCase]) -> list[tuple[int, int, int]]:

@@ -82,7 +82,7 @@ def test_the_reference_tools_file_is_relabelled_and_its_cut_cases_stay_out(datas
     cut = make_reply(reasoning="long " * 240)[:5000]
     entries = [
         foreign(social=make_reply(assessment="ollama/qwen3:14b convinced me.")),
-        foreign("CASE_002", social=cut),
+        foreign("CASE_002", social=cut, total_score=float("nan")),
         {"instance_id": "CASE_003", "model": "theirs", "error": "It timed out."},
     ]
     [imported] = import_results(**upload(entries))
