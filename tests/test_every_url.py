@@ -13,8 +13,10 @@ from django.urls import get_resolver, reverse
 
 from benchmark.llm.providers import resolve
 from benchmark.llm.scripted import KEYWORD_JUDGE
+from benchmark.versions import anchoring
+from benchmark.versions.audits import audit_at_hand
 from medley_site import accounts
-from ratings import judging, studies
+from ratings import claim_audit, judging, studies
 from ratings.reports.uploads import analyse_upload
 
 MANAGERS = {"owner", "collaborator", "administrator"}
@@ -29,6 +31,12 @@ AUDIENCES = [
     (RESEARCHERS, "benchmark:", "runs new_run import_results run run_results case_run cases case"),
     (RESEARCHERS, "benchmark:", "run_control judge_run"),
     (RESEARCHERS, "benchmark:", "leaderboard compare progressive published plot"),
+    (RESEARCHERS, "benchmark:", "datasets fetch_dataset import_dataset compare_versions dataset"),
+    (RESEARCHERS, "benchmark:", "dataset_claims dataset_audit export_dataset dataset_control"),
+    (RESEARCHERS, "benchmark:", "new_anchoring anchoring anchoring_control anchoring_models"),
+    (RESEARCHERS, "benchmark:", "anchoring_csv anchoring_upload new_anchor_case anchor_case"),
+    (RESEARCHERS, "ratings:", "new_audit_study"),
+    (MANAGERS, "ratings:", "audit_report"),
     (RESEARCHERS, "ratings:", "studies new_study study_from_items example agreement planner"),
     (RESEARCHERS, "api:", "docs schema runs run run_responses studies"),
     (MANAGERS, "ratings:", "study state spread copy design team export raters rater rater_action"),
@@ -65,7 +73,8 @@ def signed_in(user):
 
 
 @pytest.fixture
-def world(make_study, invite, researcher, two_runs):
+def world(make_study, invite, researcher, two_runs, monkeypatch):
+    monkeypatch.setattr("benchmark.datasets._v1", lambda: two_runs[0].dataset)  # no download
     study, run = make_study(title="A secret title"), two_runs[0]
     studies.change_settings(study=study, changes={"prolific_completed_code": "DONE"}, by=None)
     study.collaborators.add(collaborator := User.objects.create_user("collaborator"))
@@ -74,6 +83,11 @@ def world(make_study, invite, researcher, two_runs):
     rater, case = invite(study).begin().rate(), run.case_runs.first()
     file = ContentFile(b"item,a,b\n1,1,2\n2,2,2\n", name="ratings.csv")
     upload = analyse_upload(owner=researcher, file=file, scale="1-5")
+    draft = anchoring.create_anchoring(name="draft", user=researcher)
+    anchoring.take_cases(anchoring=draft, dataset=run.dataset, limit=1)
+    audit = audit_at_hand(run.dataset)
+    checking = claim_audit.create_audit_study(audit=audit, pairs=2, owner=researcher)
+    checking.collaborators.add(collaborator)
     clients = {
         "visitor": Client(),
         "rater": rater.client,
@@ -109,6 +123,13 @@ def world(make_study, invite, researcher, two_runs):
         "ratings:answer_key": {"number": study.items.filter(kind="spare").first().pk},
         "ratings:example": {"name": "explanations.csv"},
         "benchmark:case_run": {"pk": case.pk},
+        "benchmark:anchor_case": {"pk": draft.pk, "case_pk": draft.cases.get().pk},
+        "benchmark:new_anchor_case": {"pk": draft.pk},
+        **{
+            f"benchmark:anchoring{end}": {"pk": draft.pk}
+            for end in ("", "_control", "_models", "_csv", "_upload")
+        },
+        "ratings:audit_report": {"slug": checking.slug},
         "benchmark:plot": {"name": "ranking"},
         **{f"ratings:upload{end}": {"code": upload.code} for end in ("", "_delete", "_file")},
     }

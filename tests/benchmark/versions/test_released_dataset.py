@@ -1,0 +1,30 @@
+"""The audit of the released v1.0, against counts that were made separately."""
+
+import json
+
+import pytest
+
+from tests.benchmark.test_results import v1  # noqa: F401
+from tests.benchmark.versions.support import command
+
+
+@pytest.mark.usefixtures("v1")
+def test_the_audit_of_v1():
+    report = json.loads(command("audit", "--dataset", "v1.0", "--method", "tfidf", "--json"))
+    expected = {
+        "claims": 650,
+        "claims_without_text": 650,
+        "missing_assessments": 403,
+        "duplicate_assessments": 0,
+        "extra_assessments": 711,
+        "assessments_without_text": 566,
+        "assessments_without_confidence": 6,
+        "unsupported_majorities": 159,
+        "pointer_reasonings": 128,
+        "undecided_known_answers": 10,
+    }
+    assert {key: report["counts"][key] for key in expected} == expected
+    verdicts = {
+        (each["instance_id"], each["claim_id"]): each["verdict"] for each in report["claims"]
+    }
+    assert verdicts["KA_CR_001", "C4"] == "misaligned"
