@@ -1,6 +1,4 @@
 import json
-import os
-from pathlib import Path
 
 import pytest
 
@@ -8,7 +6,7 @@ from benchmark import runs
 from benchmark.core.errors import UserError
 from benchmark.core.panels import as_shown
 from benchmark.core.replies import SOCIAL, STEPS
-from benchmark.datasets import cases_of, fetch_dataset
+from benchmark.datasets import cases_of
 from benchmark.dispatch import work_inline
 from benchmark.leaderboard import group_key
 from benchmark.llm.providers import resolve
@@ -32,13 +30,6 @@ def foreign(instance_id="CASE_001", social=None, **more):
         "raw_responses": replies,
         **more,
     }
-
-
-@pytest.fixture
-def v1(shared, db):
-    """What the reference files answer: MEDLEY_TEST_DATASET, or a download."""
-    source = os.environ.get("MEDLEY_TEST_DATASET")
-    return fetch_dataset(source=source and Path(source))
 
 
 def test_all_130_score_vectors_are_reproduced(shared, v1):

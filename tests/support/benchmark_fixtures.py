@@ -1,5 +1,8 @@
 """Fixtures for tests that need a dataset, finished runs, or a model to call."""
 
+import os
+from pathlib import Path
+
 import pytest
 
 from tests.support.cases import make_records, write_dataset
@@ -58,3 +61,12 @@ def make_runs(make_dataset):
 @pytest.fixture
 def two_runs(make_runs):
     return make_runs()
+
+
+@pytest.fixture
+def v1(shared, db):
+    """What the reference files answer: MEDLEY_TEST_DATASET, or a download."""
+    from benchmark.datasets import fetch_dataset
+
+    source = os.environ.get("MEDLEY_TEST_DATASET")
+    return fetch_dataset(source=source and Path(source))

@@ -2,14 +2,10 @@
 
 import json
 
-import pytest
-
-from tests.benchmark.test_results import v1  # noqa: F401
 from tests.benchmark.versions.support import command
 
 
-@pytest.mark.usefixtures("v1")
-def test_the_audit_of_v1():
+def test_the_audit_of_v1(v1):
     report = json.loads(command("audit", "--dataset", "v1.0", "--method", "tfidf", "--json"))
     expected = {
         "claims": 650,
