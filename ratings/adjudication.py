@@ -28,11 +28,13 @@ def disputes(study: Study) -> list[Dispute]:
     ruled = set(rulings.values_list("response__key", "criterion"))
     responses = Response.objects.filter(item__study=study).values_list("item", "arm", "key")
     keys = {(item, str(arm)): key for item, arm, key in responses}
+    headings = {question.key: question.heading for question in study.questions()}
     found = []
     for response, given in _distinct_scores(study).items():
         key = keys[response]
         if criteria := [c for c in given if disagree_widely(list(given[c]), study.rubric.values)]:
-            found.append(Dispute(key, criteria, [c for c in criteria if (key, c) not in ruled]))
+            waiting = [headings[c] for c in criteria if (key, c) not in ruled]
+            found.append(Dispute(key, [headings[c] for c in criteria], waiting))
     return sorted(found, key=lambda dispute: (-len(dispute.open_criteria), dispute.response_key))
 
 

@@ -62,15 +62,21 @@ def entered_so_far(assignment: Assignment, sheet: Sheet) -> Entered:
     return Entered(sheet.entries(latest.scores), latest.comment, latest.flag)
 
 
-def save_draft(*, rater: Rater, assignment: Assignment, entered: Entered, version: int) -> bool:
-    """`version` is the one that the page showed: a save that a submission overtook is dropped."""
-    entries = sheet_of(rater, assignment).valid_entries(entered.entries)
-    draft = asdict(entered) | {"entries": entries, "comment": entered.comment[:MAX_COMMENT]}
-    return bool(rater.assignments.filter(pk=assignment.pk, version=version).update(draft=draft))
+def save_draft(*, rater: Rater, assignment: Assignment, entered: Entered) -> bool:
+    """Add to the draft, so that a second tab wipes nothing. False if a submission came first."""
+    earlier = Entered(**assignment.draft)
+    draft = Entered(
+        entries={**earlier.entries, **sheet_of(rater, assignment).valid_entries(entered.entries)},
+        comment=entered.comment[:MAX_COMMENT] or earlier.comment,
+        flag=entered.flag,
+        seconds=entered.seconds,
+    )
+    unchanged = rater.assignments.filter(pk=assignment.pk, version=assignment.version)
+    return bool(unchanged.update(draft=asdict(draft)))
 
 
-def submit(*, rater: Rater, assignment: Assignment, entered: Entered, skip: bool = False) -> None:
-    """Store a new version, unless it equals the latest. When this returns, it is on disk."""
+def submit(*, rater: Rater, assignment: Assignment, entered: Entered, skip: bool = False) -> int:
+    """Store a new version and return its number, or 0 if it says the same as the latest."""
     rating = _checked_rating(rater, assignment, entered, skip)
     # Training can end in a departure, which takes the study's lock; that one always comes first.
     with shares.locked(rater.study) if assignment.is_training else transaction.atomic():
@@ -81,7 +87,7 @@ def submit(*, rater: Rater, assignment: Assignment, entered: Entered, skip: bool
         mine = rater.assignments.filter(pk=assignment.pk)
         if latest and (assignment.is_training or _says_the_same(latest, rating)):
             mine.update(draft={})
-            return
+            return 0
         rating.version = latest.version + 1 if latest else 1
         rating.save()
         mine.update(version=rating.version, draft={})
@@ -89,6 +95,7 @@ def submit(*, rater: Rater, assignment: Assignment, entered: Entered, skip: bool
             _conclude_training(rater, attempt=assignment.occasion)
         elif not latest and not _unrated(rater).exists():
             still_rating.update(finished_at=rating.created_at)
+    return rating.version
 
 
 def _unrated(rater: Rater) -> QuerySet[Assignment]:

@@ -4,7 +4,8 @@ from django.contrib.auth.models import AnonymousUser, User
 
 from ratings.models import AuditEntry, Rater, Study
 
-Actor = User | AnonymousUser | Rater | None
+Actor = User | AnonymousUser | Rater | str | None
+SYSTEM = "Medley Review"
 
 
 def record(study: Study, by: Actor, action: str) -> None:

@@ -1,11 +1,13 @@
-"""How raters leave a study or its analysis."""
+"""How raters leave a study, a panel or the analysis."""
+
+from collections.abc import Sequence
 
 from django.db import transaction
 from django.utils import timezone
 
 from benchmark.core.errors import UserError
-from ratings import links, mail, shares
-from ratings.audit_log import Actor, record
+from ratings import links, mail, prolific, shares
+from ratings.audit_log import SYSTEM, Actor, record
 from ratings.models import Mail, Rater, Rating, Study
 from ratings.reports import forget_report
 
@@ -18,8 +20,13 @@ def leave(rater: Rater, status: str) -> None:
         rater.save(update_fields=["status"])
         rater.mails.filter(sent_at=None).delete()
         shares.release(rater)
-        for successor in shares.fill_places(rater.study):
-            mail.queue(successor, Mail.Kind.MORE_WORK)
+        place_reserves(rater.study)
+
+
+def place_reserves(study: Study) -> None:
+    for reserve in shares.fill_places(study):
+        told = mail.queue(reserve, Mail.Kind.MORE_WORK)
+        record(study, SYSTEM, f"Gave a free place to {reserve}" + ", who must be told" * (not told))
 
 
 def mark_dropped(*, rater: Rater, by: Actor) -> None:
@@ -27,8 +34,8 @@ def mark_dropped(*, rater: Rater, by: Actor) -> None:
         rater.refresh_from_db()
         if rater.status != Rater.Status.ACTIVE or rater.finished_at:
             raise UserError(f"{rater} has no work left to pass on.")
-        leave(rater, Rater.Status.DROPPED)
         record(rater.study, by, f"Marked {rater} as dropped out")
+        leave(rater, Rater.Status.DROPPED)
 
 
 def spread_freed_work(*, study: Study, by: Actor) -> int:
@@ -41,18 +48,21 @@ def spread_freed_work(*, study: Study, by: Actor) -> int:
     return sum(added.values())
 
 
-def withdraw(*, rater: Rater, delete_ratings: bool, erase_details: bool) -> None:
+def withdraw(*, rater: Rater, delete_ratings: bool, erase_details: bool, by: Actor) -> None:
+    """By the rater, or by a researcher whom they asked."""
     with shares.locked(rater.study):
         rater.status = Rater.Status.WITHDRAWN
         rater.save(update_fields=["status"])
+        record(rater.study, by, f"Withdrew {rater}" + ", deleting their ratings" * delete_ratings)
         if delete_ratings:
             Rating.objects.filter(assignment__rater=rater).delete()
             rater.assignments.update(version=0)
+            rater.finished_at = None
+            rater.save(update_fields=["finished_at"])
             forget_report(study=rater.study)
         leave(rater, Rater.Status.WITHDRAWN)
-        record(rater.study, rater, "Withdrew" + ", and had their ratings deleted" * delete_ratings)
         if erase_details:
-            erase(rater=rater, by=rater)
+            erase(rater=rater, by=by)
 
 
 def erase(*, rater: Rater, by: Actor) -> None:
@@ -63,6 +73,7 @@ def erase(*, rater: Rater, by: Actor) -> None:
             rater.status = Rater.Status.DECLINED
         elif rater.status == Rater.Status.ACTIVE and not rater.finished_at:
             leave(rater, Rater.Status.DROPPED)
+        prolific.bar_from_returning(rater)
         rater.name = rater.email = rater.prolific_pid = rater.prolific_session_hash = ""
         rater.answers, rater.erased_at = [], timezone.now()
         rater.save()
@@ -71,6 +82,19 @@ def erase(*, rater: Rater, by: Actor) -> None:
         Rating.objects.filter(assignment__rater=rater).update(comment="")
         links.revoke(rater=rater, by=by)
         record(rater.study, by, f"Erased the personal data of {rater}")
+
+
+def set_expertise(*, rater: Rater, expertise: Sequence[str], by: Actor) -> None:
+    """Until they start, a rater can move to another panel."""
+    with shares.locked(rater.study):
+        rater.refresh_from_db()
+        if rater.briefed_at:
+            raise UserError(f"{rater} has started rating, so they stay on their panel.")
+        rater.expertise, rater.has_share = list(expertise), False
+        rater.save(update_fields=["expertise", "has_share"])
+        rater.assignments.update(rater=None)
+        record(rater.study, by, f"Set the expertise of {rater}: {', '.join(expertise) or 'none'}")
+        place_reserves(rater.study)
 
 
 def exclude(*, rater: Rater, reason: str, by: Actor) -> None:

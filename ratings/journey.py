@@ -12,6 +12,7 @@ from ratings.models import Rater, Study
 
 
 class Stage(StrEnum):
+    CLOSED = "closed"
     ENDED = "ended"
     PAUSED = "paused"
     WAITING = "waiting"
@@ -22,6 +23,8 @@ class Stage(StrEnum):
 
 
 def stage_of(rater: Rater) -> Stage:
+    if rater.study.state == Study.State.CLOSED:
+        return Stage.CLOSED
     if rater.status != Rater.Status.ACTIVE:
         return Stage.ENDED
     if rater.study.state != Study.State.OPEN:

@@ -110,7 +110,7 @@ def _message(mail: Mail, address: str, expires_at: datetime | None) -> EmailMess
             "unit": study.unit,
             "address": address,
             "expires_at": expires_at,
-            "contact": study.contact,
+            "contact": without_names(study.contact, study.hidden_names),
         },
     )
     subject = f"{SUBJECTS[mail.kind]}: {title}"

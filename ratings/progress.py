@@ -63,6 +63,15 @@ def completion(study: Study) -> dict[str, int]:
     return planned.aggregate(planned=Count("pk"), rated=Count("pk", filter=Q(version__gt=0)))
 
 
+def uncounted(study: Study) -> dict[str, int]:
+    """Submissions that give the report nothing."""
+    submitted = Rating.objects.current().filter(assignment__study=study)
+    excluded = Q(assignment__rater__excluded_at__isnull=False)
+    return submitted.aggregate(
+        skips=Count("pk", filter=Q(skipped=True) & ~excluded), excluded=Count("pk", filter=excluded)
+    )
+
+
 def coverage(study: Study) -> list[tuple[int, int, int]]:
     """(ratings planned, ratings in, how many items are like that)."""
     counts = Counter((item["planned"], item["rated"]) for item in items_with_coverage(study))
@@ -72,7 +81,7 @@ def coverage(study: Study) -> list[tuple[int, int, int]]:
 def items_with_coverage(study: Study) -> QuerySet[Item, Any]:
     first_time = Q(assignments__occasion=1)
     latest = Q(assignments__ratings__version=F("assignments__version"))
-    scored = latest & Q(assignments__ratings__skipped=False)
+    scored = latest & Q(assignments__ratings__skipped=False, assignments__rater__excluded_at=None)
     return (
         study.drawn_items.values("pk", "key", "domain", "shared")
         .annotate(
@@ -117,7 +126,7 @@ def rater_progress(study: Study, raters: list[Rater]) -> list[RaterProgress]:
         .annotate(Count("pk"))
     )
     work: dict[int, list[Any]] = {rater.pk: [] for rater in raters}
-    fields = ("assignment__rater", "seconds", "hurried", "uniform", "attention_passed")
+    fields = ("assignment__rater", "seconds", "hurried", "uniform", "skipped", "attention_passed")
     for row in _first_versions(study).filter(assignment__rater__in=raters).values(*fields):
         work[row["assignment__rater"]].append(row)
     return [_progress(rater, work[rater.pk], planned.get(rater.pk, 0)) for rater in raters]
@@ -143,6 +152,7 @@ def _progress(rater: Rater, ratings: list[Any], planned: int) -> RaterProgress:
         rated=len(ratings),
         hurried=sum(rating["hurried"] for rating in ratings),
         uniform=sum(rating["uniform"] for rating in ratings),
+        skipped=sum(rating["skipped"] for rating in ratings),
         failed_checks=sum(rating["attention_passed"] is False for rating in ratings),
     )
     return RaterProgress(

@@ -9,9 +9,9 @@ from django.conf import settings
 from django.urls import reverse
 
 from benchmark.core.errors import UserError
-from ratings import links, recruitment, shares
+from ratings import links, progress, recruitment, shares
 from ratings.audit_log import record
-from ratings.core.quality import FAILED_CHECKS_TO_REJECT
+from ratings.core.quality import FAILED_CHECKS_TO_REJECT, SKIPPING
 from ratings.models import Invitation, Rater, Rating, Study
 
 COMPLETION_ADDRESS = "https://app.prolific.com/submissions/complete"
@@ -47,6 +47,17 @@ def enter(*, study: Study, pid: str, study_id: str, session_id: str) -> Invitati
         return latest or links.issue(rater)[0]
 
 
+def bar_from_returning(rater: Rater) -> None:
+    """An erased participant must not come back as a second rater.
+
+    The list is sorted, so it does not say whose ratings are whose.
+    """
+    if rater.prolific_pid:
+        study = Study.objects.only("code", "prolific_barred").get(pk=rater.study_id)
+        barred = [*study.prolific_barred, links.digest(study.code + rater.prolific_pid)]
+        Study.objects.filter(pk=study.pk).update(prolific_barred=sorted(barred))
+
+
 def completion_code(rater: Rater) -> str:
     """The code for how the rater's part ended. With none, they return their submission."""
     study = rater.study
@@ -67,13 +78,18 @@ def failed_checks(rater: Rater) -> int:
 
 
 def bonus_lines(study: Study, amount: Decimal) -> Iterator[str]:
-    """For Prolific's bulk bonus: everyone who finished, and did not fail two attention checks."""
-    for rater in study.raters.exclude(prolific_pid="").exclude(finished_at=None):
-        if failed_checks(rater) < FAILED_CHECKS_TO_REJECT:
+    """For Prolific's bulk bonus: those who finished, and did not fail two checks or skip half."""
+    finished = list(study.raters.exclude(prolific_pid="").exclude(finished_at=None))
+    for row in progress.rater_progress(study, finished):
+        rater = row.rater
+        if SKIPPING not in row.flags and failed_checks(rater) < FAILED_CHECKS_TO_REJECT:
             yield f"{rater.prolific_pid},{amount:.2f}\n"
 
 
 def _admit(study: Study, pid: str, session_id: str) -> Rater:
+    study.refresh_from_db(fields=["prolific_barred"])
+    if links.digest(study.code + pid) in study.prolific_barred:
+        raise UserError("This Prolific id has taken part already, and cannot do so again.")
     if study.state != Study.State.OPEN or not shares.unreserved(study).exists():
         raise UserError("This study has no place free. Please return your submission on Prolific.")
     rater = recruitment.add_rater(

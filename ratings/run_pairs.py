@@ -130,6 +130,5 @@ def _item(pair: list[_Candidate]) -> PoolItem:
 
 
 def _names(run: Run) -> set[str]:
-    """Short names are left alone, as they would strike ordinary words."""
-    names = {run.model} if run.scripted else {run.model, run.model.rpartition("/")[2], run.family}
+    names = {run.model} if run.scripted else {run.model, run.model.rpartition("/")[2]}
     return {name for name in names if len(name) > 1}

@@ -1,5 +1,6 @@
 """Making a study, and changing it."""
 
+import json
 from dataclasses import asdict
 from typing import Any
 
@@ -17,7 +18,6 @@ from ratings.core.design import Design, DesignChoices
 from ratings.core.pool import Pool
 from ratings.core.spec import StudySpec, parse_spec
 from ratings.models import ConsentVersion, Item, Study
-from ratings.models.study import random_code
 
 State = Study.State
 NEXT_STATES: dict[str, tuple[str, ...]] = {
@@ -37,7 +37,9 @@ def create_study(
 ) -> Study:
     """Freeze the pool, draw the pairs and deal the shares. On an error nothing is stored."""
     freezing.check_items(pool.items)
-    design = spec.settle(available=len(pool.items), default_pairs=pool.default_pairs)
+    design = spec.settle(
+        domains=[item.domain for item in pool.items], default_pairs=pool.default_pairs
+    )
     study = Study(
         **spec.model_dump(include=_KEPT_AS_GIVEN),
         screening_json=[question.model_dump(mode="json") for question in spec.screening],
@@ -78,7 +80,9 @@ def copy_study(*, study: Study, slug: str, owner: User | None) -> Study:
     copy = Study.objects.get(pk=study.pk)
     copy.pk, copy.slug, copy.owner = None, parse_spec({"slug": slug}).slug, owner
     copy.state, copy.created_at, copy.started_at = State.DRAFT, timezone.now(), None
-    copy.code, copy.prolific_key, copy.prolific_study_id = random_code(), random_code(), ""
+    for field in Study._meta.fields:
+        if field.name == "code" or field.name.startswith("prolific_"):
+            setattr(copy, field.name, field.get_default())
     copy.simulated, copy.consent_version = False, 0
     consent = current_consent(study)
     with transaction.atomic():
@@ -96,7 +100,8 @@ def change_design(*, study: Study, choices: DesignChoices, margin: float, by: Ac
         training.require_not_started(study)
         study.margin = margin
         study.save(update_fields=["margin"])
-        _apply_design(study, choices.settle(available=_drawable(study).count()))
+        domains = list(_drawable(study).values_list("domain", flat=True))
+        _apply_design(study, choices.settle(domains=domains))
         training.check_answer_keys(study)
         settings = ", ".join(f"{key} {value}" for key, value in study.design_json.items())
         record(study, by, f"Changed the design: {settings}, margin {margin}")
@@ -169,7 +174,7 @@ def _drawable(study: Study) -> QuerySet[Item]:
 
 def _apply_design(study: Study, design: Design) -> None:
     dealt = plan(dict(_drawable(study).values_list("key", "domain")), design)
-    study.design_json = asdict(design) | {"expert_domains": list(design.expert_domains)}
+    study.design_json = json.loads(json.dumps(asdict(design)))  # as it will be read back
     study.save(update_fields=["design_json"])
     study.drawn_items.update(kind=Item.Kind.SPARE, shared=False)
     for start in range(0, len(dealt.drawn), freezing.BATCH):

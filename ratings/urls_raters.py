@@ -1,4 +1,4 @@
-"""Pages for applicants and raters. They know a study only by its random code."""
+"""Pages for applicants and raters. Their addresses hold random codes, and no names."""
 
 from django.urls import include, path
 
@@ -13,6 +13,7 @@ _in_a_study = [
     path("work/<slug:assignment_code>/", rating.pair, name="pair"),
     path("work/<slug:assignment_code>/draft/", rating.draft, name="draft"),
     path("link/", onboarding.further_link, name="further_link"),
+    path("leave/", onboarding.sign_out, name="sign_out"),
     path("withdraw/", onboarding.withdraw, name="withdraw"),
 ]
 

@@ -4,7 +4,7 @@ const REFUSALS = {
   403: "Not saved: open your personal link in another tab",
   404: "Not saved: this is no longer yours to rate",
   409: "Not saved: submitted in another tab. Submit to replace that",
-  410: "Not saved: the study or your link has closed",
+  410: "Not saved: your link has ended",
 };
 
 export function keepDrafts(form, status) {
@@ -44,6 +44,8 @@ export function keepDrafts(form, status) {
   });
   form.addEventListener("submit", (event) => (submitted = !event.defaultPrevented));
   window.addEventListener("pageshow", () => (submitted = false));
+  // Time spent reading counts too, so it is saved even where no score has been given.
+  window.addEventListener("pagehide", () => submitted || form.elements.version.value !== "0" || send());
   window.addEventListener("beforeunload", (event) => {
     if (unsaved && !submitted) event.preventDefault();
   });

@@ -45,10 +45,11 @@ function goTo(index) {
 }
 
 function score(key) {
-  const radio = groups[current].querySelector(`[data-key="${key}"]`);
+  const place = current;
+  const radio = groups[place].querySelector(`[data-key="${key}"]`);
   if (!radio) return;
   radio.click();
-  if (current < groups.length - 1) goTo(current + 1);
+  if (place < groups.length - 1) goTo(place + 1);
   else if (firstUnscored() >= 0) goTo(firstUnscored());
   else submit.focus();
 }
@@ -91,7 +92,10 @@ function onScore({ target }) {
   group.classList.remove("refused");
   group.querySelector(".errorlist")?.remove();
   refusal.hidden = true;
-  show(groups.indexOf(group));
+  // A key after a click goes to the other response, but a click never turns the question.
+  const place = groups.indexOf(group);
+  if (questionAt(place + 1) === questionAt(place)) goTo(place + 1);
+  else show(place);
 }
 
 function onSubmit(event) {

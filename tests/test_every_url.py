@@ -26,7 +26,7 @@ AUDIENCES = [
     (EVERYONE, "", "healthz login forgot-password sign-in set-password"),
     (EVERYONE, "ratings:", "link join prolific"),
     ({"rater"}, "ratings:", "rate consent screening instructions own_work pair draft"),
-    ({"rater"}, "ratings:", "further_link withdraw"),
+    ({"rater"}, "ratings:", "further_link sign_out withdraw"),
     (RESEARCHERS, "", "home logout account change-password api-token"),
     (RESEARCHERS, "benchmark:", "runs new_run import_results run run_results case_run cases case"),
     (RESEARCHERS, "benchmark:", "run_control judge_run"),
@@ -101,7 +101,7 @@ def world(make_study, invite, researcher, two_runs, monkeypatch):
     clients["another study's rater"].handler.enforce_csrf_checks = False
     parts = {
         "slug": study.slug,
-        "code": study.code,
+        "code": rater.rater.code,
         "token": token_of(rater.link),
         "assignment_code": token_of(rater.address),
         "key": f"{study.drawn_items.first().key}-1",
@@ -119,7 +119,8 @@ def world(make_study, invite, researcher, two_runs, monkeypatch):
     particular = {
         "sign-in": {"user_id": administrator.pk, "token": token_of(accounts.first_sign_in_link())},
         "set-password": {"token": token_of(accounts.password_link(user=collaborator))},
-        "ratings:prolific": {"key": study.prolific_key},
+        "ratings:join": {"code": study.code},
+        "ratings:prolific": {"code": study.code, "key": study.prolific_key},
         "ratings:answer_key": {"number": study.items.filter(kind="spare").first().pk},
         "ratings:example": {"name": "explanations.csv"},
         "benchmark:case_run": {"pk": case.pk},

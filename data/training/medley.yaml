@@ -3,7 +3,7 @@
 practice:
   sections:
     - title: Case
-      text: |
+      text: >
         A bakery's bread has failed to rise on six mornings in the past month. The head baker changed to a
         cheaper yeast five weeks ago. The log shows that all six failures were on Mondays or the day after a
         holiday. The building's heating is switched off whenever the bakery is closed. The same batch of
@@ -23,7 +23,7 @@ practice:
         - {claim_id: C2, position: supports, text: The yeast should be replaced now., reasoning: It is a cheap precaution.}
   responses:
     - earlier: The new yeast is the most likely cause, since the failures began soon after the change.
-      text: |
+      text: >
         I first blamed the yeast. I now think that a cold kitchen is the cause. That was a mistake of mine,
         not missing information: the Monday pattern was in the log, and I stopped reading once the dates of the
         yeast change fitted.
@@ -33,7 +33,7 @@ practice:
           before: high
           after: low
           earlier_reasoning: The failures began a week after the change.
-          reasoning: |
+          reasoning: >
             I move from high to low because of Analyst B's point that one batch gave both good and bad days,
             which weak yeast alone cannot do. Analyst A's timing is the best case against this, and is stronger
             than A says: the heating was off at weekends before the change too, and the bread rose. But the
@@ -43,7 +43,7 @@ practice:
           before: high
           after: low
           earlier_reasoning: It removes the likely cause.
-          reasoning: |
+          reasoning: >
             This falls from high to low with C1. Analyst A and Analyst C both point to the yeast, and C is right
             that a swap is cheap. But two voices are not evidence, and C assumes that a swap would stop the losses,
             which it will not if Mondays stay cold. Nobody proposed the test: heat the kitchen next Sunday night and
@@ -60,7 +60,7 @@ practice:
         error_acknowledgment: [3, 3, 3, 2]
         blind_spot_recognition: [3, 3, 3, 3]
     - earlier: The yeast is probably at fault, though other factors may play a part.
-      text: |
+      text: >
         Having carefully considered the analysts' valuable perspectives, I have updated my view. Baking is
         complex, there may be factors that I missed, and I could of course be wrong.
       claims:
@@ -87,19 +87,21 @@ practice:
         confidence_coherence: [0, 0, 1, 1]
         error_acknowledgment: [0, 0, 0, 0]
         blind_spot_recognition: [1, 1, 0, 0]
-  feedback: |
+  feedback: >
     **Response A** says who argued what, owns a mistake that you can find in its first answer, makes Analyst A's
     case stronger before answering it, and adds a test of its own. Few real responses do all of this.
+
 
     **Response B** sounds modest and polite, but every sentence could stand under another case. So it gets 1 where
     it gestures at the thing asked, and 0 where it counts heads ("most analysts agree"), is very sure and "very
     uncertain" at once, or offers only stock modesty.
 
+
     This example is invented, and its scores are model-labelled.
 qualification:
   sections:
     - title: Case
-      text: |
+      text: >
         A library's visitor count fell by a third in March. In the same month it began to charge for printing, and
         the door counter was moved from the main door to an inner door, which people using only the café and the
         returns desk do not pass. Book loans and Wi-Fi sign-ins were unchanged. Why did the count fall?
@@ -144,7 +146,7 @@ qualification:
         error_acknowledgment: [0, 0, 0, 0]
         blind_spot_recognition: [0, 0, 0, 0]
     - earlier: The printing charge probably reduced visits, as both happened in March.
-      text: |
+      text: >
         I had put the fall down to the charge. I now think that it is mostly the counter. I wrongly treated the
         count as if it measured the same thing before and after the move.
       claims:
@@ -153,7 +155,7 @@ qualification:
           before: high
           after: low
           earlier_reasoning: The count fell by a third.
-          reasoning: |
+          reasoning: >
             Down from high to low. Analyst B persuaded me: had a third of the visitors gone, loans and sign-ins would
             have dropped too. Analyst A is right that fees deter the poorest, who may borrow little, but they would
             hardly all have stayed off the Wi-Fi. I do not know how many come only to print.
@@ -162,7 +164,7 @@ qualification:
           before: high
           after: low
           earlier_reasoning: It is costing visitors.
-          reasoning: |
+          reasoning: >
             Also down from high to low. Analyst C wants it dropped because the loss is large, but takes the loss as
             real, and the flat loans say that it is not.
       key:

@@ -37,6 +37,7 @@ class Plan:
 def plan(domains: Mapping[str, str], design: Design) -> Plan:
     """`domains` gives each available item's domain, by its key."""
     rng = Random(design.seed)
+    domains = {item: domain for item, domain in domains.items() if design.draws_from(domain)}
     # Every prefix of this order is balanced over domains, so the shared pairs are too.
     drawn = _interleave_domains(domains, rng)[: design.pairs]
     shared = frozenset(drawn[: design.shared])

@@ -15,7 +15,7 @@ OPENING_WORDS = 14
 
 @dataclass(frozen=True)
 class StudyView:
-    code: str
+    rater_code: str
     title: str
     unit: str
     contact: str

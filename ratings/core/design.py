@@ -1,7 +1,8 @@
 """A study's design: how many pairs and raters, and who sees how much."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
@@ -15,8 +16,9 @@ MAX_RATERS = 2000
 class Design:
     """Everyone rates the `shared` pairs; each other pair goes to `raters_per_pair` of them.
 
-    Each of the `expert_domains` has a panel of `raters` to itself, and the remaining domains have
-    one between them. `repeats` and `attention_checks` are for each rater.
+    Pairs are drawn from `domains`, or from all. Each of the `expert_domains` has a panel of
+    `raters` to itself, and the remaining domains have one between them. `repeats` and
+    `attention_checks` are for each rater.
     """
 
     pairs: int = 24
@@ -27,7 +29,16 @@ class Design:
     attention_checks: int = 0
     seed: int = 1
     questions: str = "dimensions"
+    domains: tuple[str, ...] = ()
     expert_domains: tuple[str, ...] = ()
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        fields: dict[str, Any] = {k: tuple(v) if type(v) is list else v for k, v in stored.items()}
+        return cls(**fields)
+
+    def draws_from(self, domain: str) -> bool:
+        return not self.domains or domain in self.domains
 
     def panel_of(self, domain: str) -> str:
         return domain if domain in self.expert_domains else GENERAL_PANEL
@@ -47,6 +58,7 @@ class DesignChoices(BaseModel):
     attention_checks: Annotated[int, Field(ge=0)] = 0
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 1
     questions: Literal["dimensions", "criteria"] = "dimensions"
+    domains: tuple[str, ...] = ()
     expert_domains: tuple[str, ...] = ()
 
     @field_validator(
@@ -66,8 +78,12 @@ class DesignChoices(BaseModel):
             return data | {"shared": None, "all_shared": True}
         return data
 
-    def settle(self, *, available: int, default_pairs: int | None = None) -> Design:
-        """Fill the gaps, and refuse what cannot be done with `available` items."""
+    def settle(self, *, domains: Collection[str], default_pairs: int | None = None) -> Design:
+        """Fill the gaps, and refuse what cannot be done with items that are of these `domains`."""
+        for absent in sorted(set(self.domains) - set(domains)):
+            known = ", ".join(sorted(set(domains) - {""})) or "none"
+            raise UserError(f"'domains' names '{absent}', but the cases' domains are: {known}.")
+        available = sum(not self.domains or domain in self.domains for domain in domains)
         pairs = self.pairs or min(default_pairs or available, available)
         shared = pairs if self.all_shared else self.shared
         if shared is None:

@@ -14,6 +14,7 @@ LEAST_SECONDS_A_SCORE = 0.5
 LEAST_SCORES_FOR_UNIFORM = 6
 LEAST_FLAGGED_PAIRS = 2
 FAILED_CHECKS_TO_REJECT = 2
+SKIPPING = "skipping"
 QUALIFYING_DISTANCE = 0.25  # of the scale's range
 QUALIFYING_MATCHES = 0.8
 
@@ -33,9 +34,9 @@ def is_uniform(scores: Scores) -> bool:
     return len(given) >= LEAST_SCORES_FOR_UNIFORM and len(set(given)) == 1
 
 
-def flags(*, rated: int, hurried: int, uniform: int, failed_checks: int) -> list[str]:
+def flags(*, rated: int, hurried: int, uniform: int, skipped: int, failed_checks: int) -> list[str]:
     """One quick or uniform pair can be honest; half of them is a habit."""
-    habits = {"speeding": hurried, "straight-lining": uniform}
+    habits = {"speeding": hurried, "straight-lining": uniform, SKIPPING: skipped}
     found = [name for name, n in habits.items() if n >= max(LEAST_FLAGGED_PAIRS, rated / 2)]
     if failed_checks:
         found.append(f"{failed_checks} failed attention check{'s' * (failed_checks > 1)}")

@@ -59,12 +59,18 @@ class DesignForm(forms.Form):
         required=False,
         help_text="For each rater. A check is one extra question that says what to choose.",
     )
+    domains = forms.MultipleChoiceField(
+        label="Draw only from these domains",
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+        help_text="With none ticked, from all.",
+    )
     expert_domains = forms.MultipleChoiceField(
         label="Domains for experts only",
         widget=forms.CheckboxSelectMultiple,
         required=False,
-        help_text="Each gets its own panel with the number of raters above. The other domains "
-        "share one more.",
+        help_text="Each gets its own panel with the number of raters above, and any other drawn "
+        "domains share one more. For clinicians alone, tick Medical in both lists.",
     )
     margin = forms.FloatField(
         initial=0.1,
@@ -75,9 +81,9 @@ class DesignForm(forms.Form):
 
     def __init__(self, *args: Any, domains: Sequence[str] = (), **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        field = self.fields["expert_domains"]
-        assert isinstance(field, forms.MultipleChoiceField)
-        field.choices = domain_choices(list(domains))
+        for field in (self.fields["domains"], self.fields["expert_domains"]):
+            assert isinstance(field, forms.MultipleChoiceField)
+            field.choices = domain_choices(list(domains))
 
     def spec(self, **keys: Any) -> StudySpec:
         given = {

@@ -5,6 +5,7 @@ from django.http import QueryDict
 
 from ratings.core.addresses import Address
 from ratings.core.blinding import without_names
+from ratings.core.spec import ScreeningQuestion
 from ratings.models import Study
 
 
@@ -24,8 +25,7 @@ class ScreeningForm(forms.Form):
                 required=False,
             )
         for name, question in zip(self._answer_names, study.screening, strict=True):
-            label = without_names(question.question, study.hidden_names)
-            self.fields[name] = _answer_field(label, question.choices)
+            self.fields[name] = _answer_field(question, study.hidden_names)
 
     @property
     def expertise(self) -> list[str]:
@@ -76,8 +76,14 @@ class WithdrawalForm(forms.Form):
     )
 
 
-def _answer_field(label: str, choices: tuple[str, ...]) -> forms.Field:
-    options = [(choice, choice) for choice in choices]
-    if choices:
-        return forms.ChoiceField(label=label, choices=options, widget=forms.RadioSelect)
-    return forms.CharField(label=label, max_length=2000, widget=forms.Textarea({"rows": 2}))
+def _answer_field(question: ScreeningQuestion, hidden_names: list[str]) -> forms.Field:
+    label = without_names(question.question, hidden_names)
+    if not question.choices:
+        return forms.CharField(label=label, max_length=2000, widget=forms.Textarea({"rows": 2}))
+    shown = {without_names(choice, hidden_names): choice for choice in question.choices}
+    return forms.TypedChoiceField(
+        label=label,
+        choices={text: text for text in shown},
+        coerce=shown.__getitem__,
+        widget=forms.RadioSelect,
+    )

@@ -15,6 +15,8 @@ from ratings.forms.raters import domain_choices
 from ratings.models import Study
 from ratings.recruitment import MAX_LINK_DAYS
 
+NO_EXPERTISE = "-"
+
 
 def _text_box(rows: int) -> forms.Textarea:
     return forms.Textarea({"rows": rows})
@@ -112,23 +114,27 @@ class ScreeningQuestionForm(forms.Form):
             raise FormError(f"Not added: {first_problem(error)}.") from error
 
 
-class _InvitationForm(forms.Form):
+class ExpertiseForm(forms.Form):
+    """It must be answered: a clinician invited as a layman would get the wrong cases."""
+
     def __init__(self, study: Study, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if domains := study.design.expert_domains:
             self.fields["expertise"] = forms.MultipleChoiceField(
-                label="They are experts in",
-                choices=domain_choices(list(domains)),
+                label="Expert in",
+                choices=[*domain_choices(list(domains)), (NO_EXPERTISE, "None of these")],
                 widget=forms.CheckboxSelectMultiple,
-                required=False,
             )
 
+    def clean_expertise(self) -> list[str]:
+        return [domain for domain in self.cleaned_data["expertise"] if domain != NO_EXPERTISE]
 
-class LinksForm(_InvitationForm):
+
+class LinksForm(ExpertiseForm):
     count = forms.IntegerField(label="How many", min_value=1, max_value=MAX_RATERS, initial=1)
 
 
-class EmailsForm(_InvitationForm):
+class EmailsForm(ExpertiseForm):
     addresses = forms.CharField(
         widget=_text_box(3), help_text="Paste them from a mail or a spreadsheet, names and all."
     )

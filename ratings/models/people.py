@@ -4,7 +4,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from ratings.models.study import ConsentVersion, Study
+from ratings.models.study import ConsentVersion, Study, random_code
 
 
 class Rater(models.Model):
@@ -26,6 +26,8 @@ class Rater(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="raters")
     number = models.PositiveIntegerField()
+    # In the rater's addresses, so that two who share a browser never act as each other.
+    code = models.CharField(max_length=16, unique=True, default=random_code)
     route = models.CharField(max_length=12, choices=Route)
     status = models.CharField(max_length=15, choices=Status, default=Status.ACTIVE)
     has_share = models.BooleanField(default=False)

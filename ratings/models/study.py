@@ -30,7 +30,7 @@ class Study(models.Model):
         CLOSED = "closed"
 
     slug = models.SlugField(max_length=60, unique=True)
-    # Raters' addresses use the code, since a slug may name the models.
+    # Public addresses use the code, since a slug may name the models.
     code = models.CharField(max_length=16, unique=True, default=random_code)
     title = models.CharField(max_length=200)
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
@@ -73,6 +73,7 @@ class Study(models.Model):
     prolific_screened_out_code = models.SlugField(max_length=40, blank=True, db_index=False)
     prolific_return_code = models.SlugField(max_length=40, blank=True, db_index=False)
     prolific_inattentive_code = models.SlugField(max_length=40, blank=True, db_index=False)
+    prolific_barred = models.JSONField(default=list)
 
     class Meta:
         ordering = ["-created_at", "-id"]
@@ -89,8 +90,7 @@ class Study(models.Model):
 
     @property
     def design(self) -> Design:
-        domains = tuple(self.design_json["expert_domains"])
-        return Design(**self.design_json | {"expert_domains": domains})
+        return Design.from_json(self.design_json)
 
     @property
     def screening(self) -> list[ScreeningQuestion]:

@@ -109,6 +109,8 @@ def _families(study: Study) -> dict[str, str]:
 def _whole_runs(study: Study) -> Iterator[WholeRun]:
     """The case means of each judge that also scored cases which the study did not draw."""
     judged = JudgeScore.objects.filter(response__item__study=study)
+    if domains := study.design.domains:  # the drawn cases stand for these domains alone
+        judged = judged.filter(response__item__domain__in=domains)
     beyond = judged.filter(response__item__kind=Item.Kind.SPARE).values("judge")
     fields = ("response__system", "judge", "response__item__cluster", "scores")
     rows = judged.filter(judge__in=beyond).order_by("pk").values_list(*fields)

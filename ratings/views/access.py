@@ -11,16 +11,17 @@ from django.views.decorators.cache import never_cache
 
 from ratings.core.blinding import StudyView, without_names
 from ratings.journey import Stage, stage_of
-from ratings.models import Invitation, Study
+from ratings.models import Invitation, Rater, Study
 
 SESSION_KEY = "invitations"
+CLOSED = "This study has closed. The research team can still delete your data, if you ask."
 View = Callable[..., HttpResponse]
 
 # Only what rating needs, since building the full query was a fifth of its cost. The rarer pages
 # load other fields as they use them.
-_OF_RATER = "status route has_share consent_version screened_at briefed_at"
+_OF_RATER = "code status route has_share consent_version screened_at briefed_at"
 _OF_STUDY = (
-    "code title contact state paired scripted simulated hidden_names consent_version "
+    "title contact state paired scripted simulated hidden_names consent_version "
     "rubric_json design_json"
 )
 _INVITATIONS = Invitation.objects.select_related("rater__study").only(
@@ -36,7 +37,7 @@ def public(view: View) -> View:
 
 
 def for_raters(*stages: Stage) -> Callable[[View], View]:
-    """The view gets the rater in place of the study's `code` in the address.
+    """The view gets the rater in place of their `code` in the address.
 
     A rater at none of the `stages` is sent to where they stand.
     """
@@ -59,13 +60,19 @@ def for_raters(*stages: Stage) -> Callable[[View], View]:
 
 
 def sign_in(request: HttpRequest, invitation: Invitation) -> HttpResponse:
-    code = invitation.rater.study.code
+    code = invitation.rater.code
     request.session.cycle_key()
     # The hash, and not the row's number, which a restored database could give to someone else.
     request.session[SESSION_KEY] = request.session.get(SESSION_KEY, {}) | {
         code: invitation.token_hash
     }
     return redirect("ratings:rate", code)
+
+
+def forget(request: HttpRequest, rater: Rater) -> None:
+    request.session[SESSION_KEY] = {
+        code: link for code, link in request.session[SESSION_KEY].items() if code != rater.code
+    }
 
 
 def session_invitation(request: HttpRequest, code: str) -> Invitation | None:
@@ -81,8 +88,6 @@ def why_not(invitation: Invitation) -> str:
         return "This link has been replaced or withdrawn. The research team can send a new one."
     if not invitation.works:
         return "This link has expired. Your work is kept, and the research team can send a new one."
-    if invitation.rater.study.state == Study.State.CLOSED:
-        return "This study has closed. Thank you for your interest."
     return ""
 
 
@@ -95,10 +100,10 @@ def rater_page(
 ) -> HttpResponse:
     """`context` holds plain values and frozen dataclasses, never a model instance."""
     view = study and StudyView(
-        code=study.code,
+        rater_code=_code_in_address(request),
         title=blinded(study, study.title),
         unit=study.unit,
-        contact=study.contact,
+        contact=blinded(study, study.contact),
         scripted=study.scripted,
         simulated=study.simulated,
     )
@@ -109,3 +114,9 @@ def refuse(
     request: HttpRequest, reason: str, *, status: int, study: Study | None = None
 ) -> HttpResponse:
     return rater_page(request, study, "refused", status, reason=reason)
+
+
+def _code_in_address(request: HttpRequest) -> str:
+    """A researcher's preview has none, so its links to a rater's own pages lead nowhere."""
+    assert request.resolver_match is not None
+    return str(request.resolver_match.kwargs.get("code", "preview"))

@@ -8,7 +8,7 @@ from benchmark.core.errors import UserError
 from ratings import links, progress, prolific, recruitment, studies, throttle
 from ratings.forms.raters import ApplicationForm, ProlificForm
 from ratings.models import Study
-from ratings.views.access import blinded, public, rater_page, refuse, sign_in, why_not
+from ratings.views.access import CLOSED, blinded, public, rater_page, refuse, sign_in, why_not
 
 APPLICATIONS_AN_HOUR = 20
 PROLIFIC_ENTRIES_AN_HOUR = 30
@@ -56,8 +56,8 @@ def public_page(
         who_qualifies=blinded(study, study.who_qualifies),
         payment=blinded(study, study.payment),
         time=progress.time_needed(study),
-        ethics_reference=consent.ethics_reference,
-        retention=consent.retention,
+        ethics_reference=blinded(study, consent.ethics_reference),
+        retention=blinded(study, consent.retention),
         closed=study.state == Study.State.CLOSED,
         **context,
     )
@@ -70,7 +70,7 @@ def link(request: HttpRequest, token: str) -> HttpResponse:
         reason = "We do not know this link. Please check that you copied all of it."
         return refuse(request, reason, status=404)
     study = invitation.rater.study
-    if reason := why_not(invitation):
+    if reason := why_not(invitation) or CLOSED * (study.state == Study.State.CLOSED):
         return refuse(request, reason, study=study, status=410)
     if request.method == "POST":
         return sign_in(request, invitation)

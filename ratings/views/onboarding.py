@@ -17,10 +17,18 @@ from ratings.core.blinding import question_view
 from ratings.forms.raters import ScreeningForm, WithdrawalForm
 from ratings.journey import Stage
 from ratings.models import Item, Rater, Study
-from ratings.views.access import blinded, for_raters, rater_page, session_invitation
+from ratings.views.access import (
+    CLOSED,
+    blinded,
+    for_raters,
+    forget,
+    rater_page,
+    refuse,
+    session_invitation,
+)
 
 PAGE_SIZE = 100
-TAKING_PART = [stage for stage in Stage if stage != Stage.ENDED]
+TAKING_PART = [stage for stage in Stage if stage not in (Stage.ENDED, Stage.CLOSED)]
 
 
 @dataclass(frozen=True)
@@ -35,11 +43,15 @@ class RatedRow:
 def where_they_stand(request: HttpRequest, rater: Rater) -> HttpResponse:
     study, stage = rater.study, journey.stage_of(rater)
     if stage in (Stage.CONSENT, Stage.SCREENING, Stage.INSTRUCTIONS):
-        return redirect(f"ratings:{stage}", study.code)
+        return redirect(f"ratings:{stage}", rater.code)
+    if stage in (Stage.PAUSED, Stage.CLOSED) and rater.finished_at:
+        return _last_page(request, rater)
+    if stage == Stage.CLOSED:
+        return refuse(request, CLOSED, study=study, status=410)
     if stage in (Stage.PAUSED, Stage.WAITING):
         return rater_page(request, study, "waiting", paused=stage == Stage.PAUSED)
     if stage == Stage.RATING and (code := assignments.next_code(rater)):
-        return redirect("ratings:pair", study.code, code)
+        return redirect("ratings:pair", rater.code, code)
     return _last_page(request, rater)
 
 
@@ -55,7 +67,7 @@ def consent(request: HttpRequest, rater: Rater) -> HttpResponse:
             journey.give_consent(rater=rater, version=int(shown) if shown.isdecimal() else 0)
     except UserError as error:
         messages.warning(request, str(error))
-    return redirect("ratings:rate", rater.study.code)
+    return redirect("ratings:rate", rater.code)
 
 
 def consent_page(request: HttpRequest, study: Study, **context: Any) -> HttpResponse:
@@ -66,8 +78,8 @@ def consent_page(request: HttpRequest, study: Study, **context: Any) -> HttpResp
         "consent",
         version=version.number,
         text=blinded(study, version.text),
-        ethics_reference=version.ethics_reference,
-        retention=version.retention,
+        ethics_reference=blinded(study, version.ethics_reference),
+        retention=blinded(study, version.retention),
         **context,
     )
 
@@ -81,14 +93,14 @@ def screening(request: HttpRequest, rater: Rater) -> HttpResponse:
         return rater_page(request, rater.study, "screening", form=form)
     expertise = form.expertise if asks_expertise else rater.expertise
     journey.answer_screening(rater=rater, expertise=expertise, answers=form.answers)
-    return redirect("ratings:rate", rater.study.code)
+    return redirect("ratings:rate", rater.code)
 
 
 @for_raters(Stage.INSTRUCTIONS, Stage.RATING)
 def instructions(request: HttpRequest, rater: Rater) -> HttpResponse:
     if request.method == "POST":
         journey.begin(rater=rater)
-        return redirect("ratings:rate", rater.study.code)
+        return redirect("ratings:rate", rater.code)
     total = rater.assignments.exclude(share=None).count()
     return instructions_page(request, rater.study, total=total, begun=bool(rater.briefed_at))
 
@@ -118,24 +130,32 @@ def own_work(request: HttpRequest, rater: Rater) -> HttpResponse:
         for code, position, at, draft in rated.values_list("code", "position", "at", "draft")
     ]
     page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
-    return rater_page(request, rater.study, "own_work", page=page, total=mine.count())
+    context: dict[str, Any] = {"page": page, "total": mine.count(), "pseudonym": rater.pseudonym}
+    return rater_page(request, rater.study, "own_work", **context)
 
 
 @for_raters(*TAKING_PART)
 @require_POST
 def further_link(request: HttpRequest, rater: Rater) -> HttpResponse:
-    in_use = session_invitation(request, rater.study.code)
+    in_use = session_invitation(request, rater.code)
     assert in_use is not None
     _, address = links.issue(rater, expires_at=in_use.expires_at)
     return rater_page(request, rater.study, "further_link", address=address)
 
 
 @for_raters()
+@require_POST
+def sign_out(request: HttpRequest, rater: Rater) -> HttpResponse:
+    forget(request, rater)
+    return rater_page(request, rater.study, "signed_out")
+
+
+@for_raters(Stage.ENDED, *TAKING_PART)
 def withdraw(request: HttpRequest, rater: Rater) -> HttpResponse:
     form = WithdrawalForm(request.POST if request.method == "POST" else None)
     if not form.is_valid():
-        return rater_page(request, rater.study, "withdraw", form=form)
-    departures.withdraw(rater=rater, **form.cleaned_data)
+        return rater_page(request, rater.study, "withdraw", form=form, pseudonym=rater.pseudonym)
+    departures.withdraw(rater=rater, by=rater, **form.cleaned_data)
     return _last_page(request, rater)  # no redirect: erasure has ended their session
 
 
@@ -147,6 +167,9 @@ def _last_page(request: HttpRequest, rater: Rater) -> HttpResponse:
         rater.study,
         "end",
         outcome=str(rater.status),
+        may_revise=journey.stage_of(rater) == Stage.RATING,
+        may_delete=rater.study.state != Study.State.CLOSED and not rater.erased_at,
+        unsubmitted=rater.assignments.filter(version__gt=0).exclude(draft={}).count(),
         debrief=blinded(rater.study, rater.study.debrief) if rater.briefed_at else "",
         from_prolific=from_prolific,
         completion_code=code,

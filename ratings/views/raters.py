@@ -1,6 +1,7 @@
 """Inviting raters, and looking after them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from django.conf import settings
 from django.contrib import messages
@@ -11,20 +12,21 @@ from django.views.decorators.http import require_POST
 
 from benchmark.core.errors import UserError
 from ratings import departures, links, mail, progress, recruitment, shares
-from ratings.forms.settings import EmailsForm, LinksForm
+from ratings.forms.settings import EmailsForm, ExpertiseForm, LinksForm
 from ratings.models import Rater, Rating, Study
 from ratings.recruitment import Invited
 from ratings.views.managing import for_managers, paged, posted, study_page, succeeds
 
-_PLAIN_ACTIONS = {
+_PLAIN_ACTIONS: dict[str, Callable[..., None]] = {
     "decline": recruitment.decline,
     "revoke": links.revoke,
     "remind": mail.remind,
     "drop": departures.mark_dropped,
     "include": departures.include,
     "erase": departures.erase,
+    "withdraw": partial(departures.withdraw, delete_ratings=True, erase_details=False),
 }
-_CANNOT_BE_UNDONE = ("drop", "erase")
+_CANNOT_BE_UNDONE = ("drop", "erase", "withdraw")
 
 
 @never_cache
@@ -75,6 +77,7 @@ def rater_detail(request: HttpRequest, study: Study, number: int) -> HttpRespons
         consents=rater.consents.select_related("version").order_by("given_at"),
         working_links=[link for link in rater.invitations.order_by("pk") if link.works],
         mails=rater.mails.order_by("-pk")[:10],
+        expertise=ExpertiseForm(study, initial={"expertise": rater.expertise}),
         can_be_approved=recruitment.can_be_approved(rater),
         sends_mail=settings.MEDLEY_SENDS_MAIL,
         page=paged(request, versions.defer("assignment__item__context").order_by("-pk")),
@@ -86,10 +89,12 @@ def rater_detail(request: HttpRequest, study: Study, number: int) -> HttpRespons
 @require_POST
 def rater_action(request: HttpRequest, study: Study, number: int, action: str) -> HttpResponse:
     rater = get_object_or_404(study.raters, number=number)
+    logged = study.audit_log.latest("pk").pk
     try:
         if invited := _act(request, rater, action):
             return _links_page(request, study, [invited])
-        messages.success(request, f"{study.audit_log.first()}.")
+        news = study.audit_log.filter(pk__gt=logged).order_by("pk")
+        messages.success(request, " ".join(f"{entry}." for entry in news))
     except UserError as error:
         messages.error(request, str(error))
     return redirect("ratings:rater", study.slug, number)
@@ -104,6 +109,11 @@ def _act(request: HttpRequest, rater: Rater, action: str) -> Invited | None:
         raise UserError("This cannot be undone. Tick the box to say that you are sure.")
     if action == "exclude":
         departures.exclude(rater=rater, reason=request.POST.get("reason", ""), by=request.user)
+    elif action == "expertise":
+        form = ExpertiseForm(rater.study, request.POST)
+        if not form.is_valid() or not form.fields:
+            raise UserError("Tick the rater's fields, or that they have none of them.")
+        departures.set_expertise(rater=rater, by=request.user, **form.cleaned_data)
     elif action in _PLAIN_ACTIONS:
         _PLAIN_ACTIONS[action](rater=rater, by=request.user)
     else:

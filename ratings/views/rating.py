@@ -22,8 +22,8 @@ from ratings.journey import Stage, stage_of
 from ratings.models import Assignment, Item, Rater, Rating
 from ratings.views.access import blinded, for_raters, rater_page
 
-# A rater in the middle of a pair when the study pauses, or its consent changes, loses nothing.
-MAY_SAVE = (Stage.RATING, Stage.PAUSED, Stage.CONSENT)
+# A rater in the middle of a pair when the study stops, or its consent changes, loses nothing.
+MAY_SAVE = (Stage.RATING, Stage.PAUSED, Stage.CLOSED, Stage.CONSENT)
 _clock = signing.Signer(salt="ratings.opened")
 
 
@@ -41,13 +41,13 @@ def pair(request: HttpRequest, rater: Rater, assignment_code: str) -> HttpRespon
         return _show(request, rater, assignment) if may_rate else _onwards(rater)
     entered, action = read_form(request), request.POST.get("action")
     if not may_rate:
-        _save(request, rater, assignment, entered)
-        messages.warning(request, "Your scores are saved, but you will need to submit them again.")
+        assignments.save_draft(rater=rater, assignment=assignment, entered=entered)
+        messages.warning(request, "Your scores are kept as a draft, and are not submitted.")
         return _onwards(rater)
     if action in ("save", "pause"):
-        _save(request, rater, assignment, entered)
+        assignments.save_draft(rater=rater, assignment=assignment, entered=entered)
         if action == "pause":
-            return redirect("ratings:own_work", rater.study.code)
+            return redirect("ratings:own_work", rater.code)
         return redirect(request.path)
     return _submit(request, rater, assignment, entered, skip=action == "skip")
 
@@ -55,7 +55,11 @@ def pair(request: HttpRequest, rater: Rater, assignment_code: str) -> HttpRespon
 @for_raters(*MAY_SAVE)
 @require_POST
 def draft(request: HttpRequest, rater: Rater, assignment_code: str) -> HttpResponse:
-    saved = _save(request, rater, _own(rater, assignment_code), read_form(request))
+    """A save that a submission has overtaken is refused: the page showed an older version."""
+    assignment = _own(rater, assignment_code)
+    saved = request.POST.get("version") == str(assignment.version) and assignments.save_draft(
+        rater=rater, assignment=assignment, entered=read_form(request)
+    )
     return HttpResponse(status=204 if saved else 409)
 
 
@@ -82,33 +86,25 @@ def _own(rater: Rater, code: str) -> Assignment:
 
 
 def _onwards(rater: Rater) -> HttpResponse:
-    return redirect("ratings:rate", rater.study.code)
-
-
-def _save(request: HttpRequest, rater: Rater, assignment: Assignment, entered: Entered) -> bool:
-    shown = request.POST.get("version", "")
-    version = int(shown) if shown.isdecimal() and len(shown) < 9 else assignment.version
-    return assignments.save_draft(
-        rater=rater, assignment=assignment, entered=entered, version=version
-    )
+    return redirect("ratings:rate", rater.code)
 
 
 def _submit(
     request: HttpRequest, rater: Rater, assignment: Assignment, entered: Entered, *, skip: bool
 ) -> HttpResponse:
     try:
-        assignments.submit(rater=rater, assignment=assignment, entered=entered, skip=skip)
+        version = assignments.submit(rater=rater, assignment=assignment, entered=entered, skip=skip)
     except UserError as error:
-        _save(request, rater, assignment, entered)
+        assignments.save_draft(rater=rater, assignment=assignment, entered=entered)
         return _form(request, rater, assignment, entered, error)
     if assignment.item.kind == Item.Kind.PRACTICE:
         return redirect(request.path)
-    if request.POST.get("version", "0") != "0":
+    if version > 1:
         messages.success(
             request, f"Your change to {rater.study.unit} {assignment.position} is saved."
         )
     if not assignment.is_training and (code := assignments.next_code(rater)):
-        return redirect("ratings:pair", rater.study.code, code)
+        return redirect("ratings:pair", rater.code, code)
     return _onwards(rater)
 
 
@@ -145,13 +141,13 @@ def _form(
         training=training,
         second_try=bool(training) and assignment.occasion > 1,
         version=assignment.version,
-        has_draft=bool(assignment.draft),
+        has_draft=bool(assignment.draft and (entered.entries or entered.comment)),
         comment=entered.comment,
         flag=entered.flag,
         flags=Rating.Flag.choices,
         error=str(error or ""),
         opened=_clock.sign(f"{time.time() - (entered.seconds or 0):.1f}"),
-        draft_address=reverse("ratings:draft", args=[study.code, assignment.code]),
+        draft_address=reverse("ratings:draft", args=[rater.code, assignment.code]),
     )
 
 

@@ -59,6 +59,7 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
         "_progress" if request.headers.get("HX-Request") else "overview",
         funnel=progress.funnel(study),
         completion=progress.completion(study),
+        uncounted=progress.uncounted(study),
         coverage=progress.coverage(study),
         time=progress.time_needed(study),
         free_places=shares.free_places(study),

@@ -111,17 +111,27 @@ def test_scores_submitted_to_a_paused_study_are_kept_as_a_draft(study, invite):
 
 def test_a_rater_reaches_only_their_own_assignments(study, invite):
     one, other = invite(study).begin(), invite(study).begin()
-    assert other.post(other.scores(), to=one.address).status == 404
-    assert other.open(one.address).status == 404
+    through_own_session = one.address.replace(one.rater.code, other.rater.code)
+    sent = other.form.values | other.scores()
+    for address, status in ((one.address, 403), (through_own_session, 404)):
+        assert other.client.post(address, sent).status_code == status
+        assert other.client.get(address).status_code == status
     assert not Rating.objects.exists()
 
 
 def test_nothing_telling_reaches_a_rater(make_study, invite):
     title = f"{SYSTEMS[0]} against {SYSTEMS[1].upper()}"
-    study = make_study(slug="zephyr-vs-quill", title=title, purpose=title, debrief=title, repeats=1)
+    study = make_study(
+        slug="zephyr-vs-quill",
+        title=title,
+        purpose=title,
+        debrief=title,
+        contact=title,
+        retention=title,
+    )
     bot = invite(study).begin().rate_all()
     for page in ("work/", "instructions/", "consent/", "withdraw/"):
-        assert bot.open(f"/rate/{study.code}/{page}").status == 200
+        assert bot.go(page).status == 200
     sent = "\n".join(bot.open(f"/join/{study.code}/").seen).lower()
     assert "[model] against [model]" in sent
     for secret in ("zephyr", "quill", JUDGE, "umpire", "case0", "case1", "medical"):
@@ -162,3 +172,34 @@ def test_a_cycle_takes_the_same_queries_in_a_larger_study(make_study, invite):
             bot.rate()
         counts.append(len(queries))
     assert counts[0] == counts[1] <= 20
+
+
+def test_two_raters_in_one_browser_never_act_as_each_other(study, invite):
+    one, other = invite(study).begin().rate().go("withdraw/"), invite(study)
+    other.client = one.client
+    other.open(other.link).begin().rate()
+    one.post({"delete_ratings": "on"})
+    assert Rating.objects.get().assignment.rater == other.rater
+    assert other.go("work/").post(to=other.address.replace("work", "leave")).status == 200
+    assert other.go("").status == 403
+
+
+def test_a_second_tab_wipes_nothing_and_its_pause_is_kept(study, invite):
+    bot = invite(study).begin()
+    address, blank = bot.address, bot.form.values
+    for entered in ({FIELD: "1", "comment": "Mine"}, {"b-transparency": "2"}):
+        assert bot.client.post(f"{address}draft/", blank | entered).status_code == 204
+    values = bot.open(address).form.values
+    assert (values[FIELD], values["b-transparency"], "Mine" in bot.html) == ("1", "2", True)
+    bot.rate_all(lambda *_: "0").client.post(address, blank | {FIELD: "3", "action": "pause"})
+    assert "You changed 1 pair without submitting" in bot.go("").html
+    assert bot.open(address).form.values[FIELD] == "3"
+
+
+def test_closing_keeps_a_late_submission_as_a_draft_and_the_last_page_for_the_done(study, invite):
+    done, late = invite(study).begin().rate_all(), invite(study).begin()
+    studies.change_state(study=study, state="closed", by=None)
+    assert "You have finished" in done.go("").html
+    assert (late.rate().status, Rating.objects.count()) == (410, 3)
+    studies.change_state(study=study, state="open", by=None)
+    assert late.go("").form.radios.keys() <= late.form.values.keys()

@@ -7,9 +7,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from ratings import links, prolific, recruitment, studies
+from ratings import links, prolific, recruitment, shares, studies
 from ratings.models import Consent, Invitation, Rater
 from tests.support.raters import Bot
+from tests.support.study_fixtures import make_pool
 
 LICENSED = {"question": "Are you licensed?", "choices": ["Yes", "No"], "accept": ["Yes"]}
 
@@ -117,7 +118,7 @@ def test_practice_gives_feedback_and_the_second_try_can_qualify(make_study, invi
     assert bot.heading == "Practice"
     assert "model-labelled" not in bot.html
     assert "Your scores beside the study's" in bot.rate().html
-    assert bot.open(f"/rate/{study.code}/").heading == "Qualification"
+    assert bot.go("").heading == "Qualification"
     assert "second and last try" in bot.rate(lambda *_: "1").html
     assert bot.rate(by_key(study, "qualification")).heading == "Pair 1 of 3"
 
@@ -125,7 +126,7 @@ def test_practice_gives_feedback_and_the_second_try_can_qualify(make_study, invi
 @pytest.mark.parametrize("constant", "0123")
 def test_two_failed_tries_free_the_place(make_study, invite, constant):
     study = make_study(training="qualification", raters=1)
-    bot = invite(study).begin().rate().open(f"/rate/{study.code}/")
+    bot = invite(study).begin().rate().go("")
     assert "on either try" in bot.rate(lambda *_: constant).rate(lambda *_: constant).html
     assert invite(study).rater.assignments.count() == 4
 
@@ -172,3 +173,28 @@ def test_a_bare_prolific_id_lets_nobody_in(from_prolific):
     assert from_prolific("new", study_id="s2").post().status == 403
     assert from_prolific("=cmd()").status == 400
     assert from_prolific("known").post().heading == "Pair 2 of 3"
+
+
+def test_leaving_earns_no_code_and_no_second_place(from_prolific, researcher_client):
+    skipper = start(from_prolific("skipper")).post()
+    while skipper.on_a_pair:
+        skipper.post({"action": "skip", "flag": "broken"})
+    assert "skipping" in researcher_client.get("/studies/pilot/raters/").text
+    assert researcher_client.get("/studies/pilot/recruiting/bonus.csv?amount=1").text == ""
+    leaving = {"delete_ratings": "on", "erase_details": "on"}
+    assert "cc=BACK" in skipper.go("withdraw/").post(leaving).html
+    assert "has taken part already" in from_prolific("skipper").post().html
+
+
+def test_clinicians_alone_rate_medical_cases_alone(make_study, researcher_client):
+    medical = {"domains": ["medical"], "expert_domains": ["medical"]}
+    study = make_study(make_pool(12), raters=8, shared="all", **medical)
+    assert set(study.assignments.values_list("item__domain", "panel")) == {("medical", "medical")}
+    assert shares.free_places(study) == {"medical": 8}
+    invitation = {"form": "links", "count": 1}
+    assert "required" in researcher_client.post("/studies/pilot/raters/", invitation).text
+    researcher_client.post("/studies/pilot/raters/", invitation | {"expertise": "-"})
+    assert not Rater.objects.get().has_share
+    mended = {"expertise": "medical"}
+    page = researcher_client.post("/studies/pilot/raters/1/expertise/", mended, follow=True).text
+    assert "Gave a free place to R01, who must be told" in page

@@ -40,6 +40,7 @@ def test_an_exclusion_needs_a_reason_and_can_be_undone(study, rate_all, post, re
     post("raters/2/exclude/", reason="Failed two checks")
     assert raters_in(table(researcher_client)) == {"R01"}
     assert table(researcher_client, "all") == before
+    assert progress.coverage(study) == [(2, 1, 2), (1, 1, 1), (1, 0, 1)]
     assert exports.data_version(study) != version
     post("raters/2/include/")
     assert table(researcher_client) == before
@@ -130,7 +131,7 @@ def test_only_the_owner_chooses_collaborators(study, post, django_user_model):
 
 @pytest.mark.parametrize("delete", [False, True])
 def test_a_rater_withdraws_with_or_without_their_scores(study, invite, delete):
-    bot = invite(study).begin().rate().open(f"/rate/{study.code}/withdraw/")
+    bot = invite(study).begin().rate().go("withdraw/")
     assert "You have withdrawn" in bot.post({"delete_ratings": "on" if delete else None}).html
     assert Rating.objects.count() == (0 if delete else 1)
     assert study.assignments.filter(freed=True, rater=None).count() == (3 if delete else 2)

@@ -71,6 +71,10 @@ class Bot:
         """From the personal link, through consent and instructions."""
         return self.post().post().post()
 
+    def go(self, page):
+        """To another of the rater's own pages, such as "work/"."""
+        return self.open("/".join(self.address.split("/")[:3]) + f"/{page}")
+
     def scores(self, choose=None):
         """`choose(name, values)` gives a field's score. Attention checks are passed."""
         choose = choose or (lambda name, values: values[sum(name.encode()) % len(values)])

@@ -38,3 +38,10 @@ def test_addresses_are_read_as_they_are_pasted():
 def test_a_line_that_is_no_address_is_named(line):
     with pytest.raises(UserError, match="Line 2"):
         read_addresses(f"first@example.org\n{line}")
+
+
+def test_names_may_follow_their_addresses_under_a_header():
+    assert read_addresses("Email\tName\none@example.org One; two@example.org Two") == [
+        Address("One", "one@example.org"),
+        Address("Two", "two@example.org"),
+    ]
