@@ -23,9 +23,6 @@ from benchmark.llm.requests import Parameters
 from benchmark.models import Call, CaseRun, Job, Judgement, Run, RunJudge
 
 STEP_KIND, JUDGE_KIND = "benchmark.step", "benchmark.judge"
-# What others wait for goes first, which keeps every slot busy to the end of a run.
-_PRIORITY = {SOLO: 0, SOCIAL: 1, PRIVATE: 2}
-_JUDGE_PRIORITY = 2
 _SCORE_FIELDS = (
     "status", "error", "total_score", "tier_scores", "judged", "computed", "confidences",
     "known_answer",
@@ -194,8 +191,18 @@ def _enqueue(run: Run, shown: Case, need: Need) -> None:
         prompt=prompt_for(need, shown, run.model, need.row.raw_responses),
         subject={"step": need.step, "row": need.row.pk, "judge": need.judge and need.judge.pk},
         parameters=Parameters(**asker.parameters),
-        priority=_JUDGE_PRIORITY if need.judge else _PRIORITY[need.step],
+        priority=_priority(run, need),
     )
+
+
+def _priority(run: Run, need: Need) -> int:
+    """Cases finish in order, so that a run that is stopped early has whole cases to show.
+
+    A step that others wait for runs a few cases ahead, which keeps every slot busy to the end.
+    """
+    ahead = 0 if need.judge else {SOLO: 2, SOCIAL: 1, PRIVATE: 0}[need.step]
+    slots = run.target.endpoint.concurrency if ahead and run.target else 0
+    return need.row.pk - ahead * slots
 
 
 def prompt_for(need: Need, shown: Case, model: str, replies: Mapping[str, str]) -> prompts.Prompt:

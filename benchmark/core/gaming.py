@@ -43,8 +43,7 @@ def specificity_by_case(cases: Sequence[Facts], answers: Sequence[Confidences]) 
     """Values whose mean is `case_specificity`, for scored cases in `instance_id` order.
 
     Each answer is tried on the next ten cases. The trials are grouped by the case tried, not by
-    the answer. The mean is the same, but an easy case no longer widens the interval, and a fixed
-    answer gets 0 on every case.
+    the answer. The mean is the same, and a fixed answer gets 0 on every case.
     """
     others = range(1, min(NEIGHBOURS, len(cases) - 1) + 1)
     if not others:

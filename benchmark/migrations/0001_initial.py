@@ -32,7 +32,7 @@ class Migration(migrations.Migration):
                     "key",
                     models.CharField(help_text="Names the call within its group.", max_length=400),
                 ),
-                ("priority", models.SmallIntegerField(default=0, help_text="Lower goes first.")),
+                ("priority", models.BigIntegerField(default=0, help_text="Lower goes first.")),
                 (
                     "status",
                     models.CharField(

@@ -126,7 +126,7 @@ class Call(models.Model):
     kind = models.CharField(max_length=50)
     group = models.CharField(max_length=200, blank=True, help_text="Such as the case.")
     key = models.CharField(max_length=400, help_text="Names the call within its group.")
-    priority = models.SmallIntegerField(default=0, help_text="Lower goes first.")
+    priority = models.BigIntegerField(default=0, help_text="Lower goes first.")
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
     setbacks = models.PositiveSmallIntegerField(default=0, help_text="Passing errors.")
     asks = models.PositiveSmallIntegerField(default=0, help_text="Unusable replies.")

@@ -9,6 +9,7 @@ from benchmark.core.replies import PRIVATE, SOCIAL, SOLO, read_reply
 from benchmark.core.rubric import medley_rubric
 from benchmark.core.selection import Selection
 from benchmark.dispatch import work_inline
+from benchmark.endpoints import set_pace
 from benchmark.forecast import forecast_run
 from benchmark.llm.providers import Price, resolve
 from benchmark.llm.requests import Parameters
@@ -156,6 +157,12 @@ def test_judging_and_scoring_again_never_call_the_model(plan, fake_openai):
     run.case_runs.update(total_score=0.9, computed={"proportionality": 1})
     runs.rescore_run(run=run)
     assert (results_of(run), len(fake_openai.requests)) == (before, 10)
+
+
+def test_a_run_that_stops_at_its_cap_has_whole_cases_to_show(plan, fake_openai):
+    set_pace(base_url=fake_openai.url, concurrency=1)
+    run = finish(plan(judges=["j"], limit=6), limits=jobs.Limits(max_calls=12))
+    assert statuses(run).count("ok") == 2
 
 
 def test_judging_a_paused_run_does_not_resume_its_model(plan, fake_openai):
