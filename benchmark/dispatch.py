@@ -159,7 +159,10 @@ def work_jobs(job_list: Sequence[Job], watch: Watcher | None = None) -> dict[int
     With no broker they are worked here. Ctrl-C pauses them.
     """
     owner, ids = jobs.owner_for(here=True), [job.pk for job in job_list]
-    with embedded_worker(owner=owner) if settings.MEDLEY_EMBEDDED_WORKER else nullcontext():
+    works_here = settings.MEDLEY_EMBEDDED_WORKER and any(
+        p.open for p in jobs.progress_of(ids).values()
+    )
+    with embedded_worker(owner=owner) if works_here else nullcontext():
         try:
             while _go_on(ids, owner, watch):
                 time.sleep(2 * _TICK_SECONDS)

@@ -36,6 +36,7 @@ _MAKER = re.compile(
     r"\b((?:language model|AI model|AI|assistant),? (?:trained|developed|created|made|built) by )"
     r"[A-Z]\w+(?: [A-Z]\w+)?"
 )
+_ALSO_TERMS = {"glm", "minimax"}  # on their own, these are more likely statistics than analysts
 _SIZE = re.compile(r"(?<![a-z0-9.])(\d+(?:\.\d+)?)([bm])(?![a-z0-9])")
 
 
@@ -85,7 +86,7 @@ def with_analyst_labels(text: str, case: Case) -> str:
         short = analyst.model.removesuffix("-analyst")
         stem = re.match(r"[A-Za-z]{3,}(?:-oss)?", short.rpartition("/")[2])
         names = _spellings(analyst.model) | _spellings(short) | ({stem[0]} if stem else set())
-        for name in {_squeezed(name) for name in names}:
+        for name in {_squeezed(name) for name in names} - _ALSO_TERMS:
             labels[name] = "an analyst" if name in labels else analyst_name(place)
     spelt = "|".join("[-_: ]?".join(map(re.escape, n)) for n in sorted(labels, key=len)[::-1])
     if not spelt:

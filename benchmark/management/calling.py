@@ -8,13 +8,15 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
+from django.conf import settings
+
 from benchmark import endpoints, jobs
 from benchmark.core.errors import UserError
 from benchmark.dispatch import work_jobs
 from benchmark.llm.estimates import money
 from benchmark.llm.providers import SCRIPTED_URL, ModelSpec, read_price, resolve
 from benchmark.llm.requests import REPLY_FORMATS, Parameters
-from benchmark.models import Job
+from benchmark.models import Job, Worker
 
 Options = Mapping[str, Any]
 _LINE_SECONDS = 10
@@ -111,6 +113,8 @@ def work_and_watch(
     `expected` is, by job id, how many calls it will have in the end, if it enqueues as it goes.
     """
     warned: set[str] = set()
+    if not settings.MEDLEY_EMBEDDED_WORKER and not Worker.alive().exists():
+        sys.stderr.write("Waiting for a worker. Start one with: medley worker\n")
 
     def watch(states: dict[int, jobs.Progress]) -> None:
         for job in job_list:

@@ -10,8 +10,9 @@ from benchmark.datasets import cases_of, find_dataset
 from benchmark.forecast import forecast_run
 from benchmark.llm.providers import ModelSpec, clean_key_env
 from benchmark.llm.requests import Parameters
-from benchmark.management import calling, files, outcome
+from benchmark.management import calling, files, outcome, score_text
 from benchmark.management.base import MedleyCommand
+from benchmark.progressive import pressure_report
 from benchmark.results import results_of
 
 
@@ -68,6 +69,8 @@ class Command(MedleyCommand):
         for run in runs.all_runs().filter(job__in=list(states)).order_by("started_at"):
             own = results_of(run, [case.instance_id for case, _ in stages])
             self.stdout.write(outcome.summary(run, own))
+            if run.progressive:
+                self.stdout.write(score_text.pressure_text(pressure_report(run)))
             entries += own
         if options["output"]:
             files.write_json(options["output"], entries)
