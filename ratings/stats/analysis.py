@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import ValidationError
 
-from benchmark.core.errors import UserError, first_problem
+from benchmark.core.errors import UserError
 from ratings.formats.checks import SIMULATED, tidy
 from ratings.formats.scale import ScaleLike, parse_scale
 from ratings.stats import agreement, biases, convergence, counts, gap, kappa, means, paired
@@ -57,7 +56,9 @@ def analyse_rows(rows: pd.DataFrame, notes: list[str], settings: Settings) -> An
         subsets["with_excluded"] = _main_figures(encode(rows, settings), settings)
     simulated = settings.simulated or bool((rows["rater_kind"] == SIMULATED).any())
     summary = counts.summarise(data, settings, simulated=simulated)
-    return Analysis(values, summary, settings, subsets, counts.tables(data), notes)
+    return Analysis(
+        values, summary, settings, subsets, counts.tables(data), [*notes, *paired.notes(data)]
+    )
 
 
 def _check_size(data: Ratings) -> None:
@@ -72,7 +73,7 @@ def _check_size(data: Ratings) -> None:
 def _all_values(data: Ratings, settings: Settings) -> Iterator[Value]:
     for criterion, part in data.slices():
         yield kappa.mean_kappa(part, criterion)
-        yield from kappa.pair_kappas(part, criterion)
+        yield from sorted(kappa.pair_kappas(part, criterion), key=lambda value: value.raters)
         yield from agreement.panel_agreement(part, criterion)
         for judge in data.judges:
             judged = part.judged_by(judge)

@@ -12,7 +12,7 @@ from ratings.stats.settings import Settings
 
 CROWDED_SHARE = 0.7
 _DISAGREEMENTS = 10
-_SCATTER_STEPS = 40
+_SCATTER_POINTS = 1200
 
 
 def summarise(data: Ratings, settings: Settings, *, simulated: bool) -> Summary:
@@ -77,10 +77,14 @@ def _judge_confusion(data: Ratings, judge: str) -> Any:
 
 
 def _scatter(data: Ratings, judge: str) -> Any:
-    """Composites as [human, judge, responses], on a grid so that any study takes little room."""
-    both, step = by_response(data, judge), (data.scale.size - 1) / _SCATTER_STEPS
-    points = (np.column_stack([both.human, both.judge]) / step).round() * step
-    distinct, counts = np.unique(points.round(4), axis=0, return_counts=True)
+    """Composites as [human, judge, responses]. Too many distinct ones are put on a grid."""
+    both = by_response(data, judge)
+    points = np.column_stack([both.human, both.judge])
+    for step in (0.01, 0.1, 0.2, 0.5, 1, 2, 5):
+        gridded = ((points / step).round() * step).round(2)
+        distinct, counts = np.unique(gridded, axis=0, return_counts=True)
+        if len(distinct) <= _SCATTER_POINTS:
+            break
     return np.column_stack([distinct, counts]).tolist()
 
 

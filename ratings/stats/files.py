@@ -62,7 +62,7 @@ def check_file(
         given["scale"] = parse_scale(scale, nominal=nominal)
     elif not bundle:
         raise UserError(
-            "Declare the scale, such as 1-5. It is not guessed, since kappa depends on it."
+            "Declare the scale, such as --scale 1-5. It is not guessed, since kappa depends on it."
         )
     settings = parse_settings(
         given | {k: value for k, value in chosen.items() if value is not None}

@@ -20,7 +20,7 @@ from ratings.stats.result import POOLED, Value, entry, missing, rounded
 SUPPORTED, NOT_SUPPORTED = "supported", "not supported"
 NO_VERDICT, INCONCLUSIVE = "no verdict", "inconclusive"
 MIN_SHARED_CLUSTERS = 5
-MAX_MORE_CLUSTERS = 10_000
+MAX_MORE_CASES = 10_000
 TOO_FEW = f"no two raters share {MIN_SHARED_CLUSTERS} cases with the judge"
 _CONSTANT = "the raters gave one score throughout, so their agreement beyond chance is undefined"
 
@@ -39,6 +39,8 @@ class Gap:
     touched: Mask
     """Which groups contribute to each dimension."""
     units: list[int]
+    cases: list[int]
+    """The cases that contribute to each dimension, and last to any."""
     by_rater: Floats
     """Each human's observed and expected disagreement with the others, and units shared."""
 
@@ -77,7 +79,9 @@ def measure(data: Ratings, judge: str) -> Gap:
     touched = np.zeros((dimensions, groups), bool)
     touched[data.unit_criterion[used], group[used]] = True
     units = np.bincount(data.unit_criterion[used], minlength=dimensions).tolist()
-    return Gap(sums, touched, units, by_rater)
+    masks = [*(used & (data.unit_criterion == index) for index in range(dimensions)), used]
+    cases = [len(np.unique(data.unit_cluster[mask])) for mask in masks]
+    return Gap(sums, touched, units, cases, by_rater)
 
 
 def _eligible(data: Ratings) -> Iterator[Overlap]:
@@ -106,6 +110,7 @@ def verdict_values(
 ) -> list[Value]:
     """The gap with its verdict, the humans' kappa and the judge's."""
     units = sum(gap.units) if dimension is None else gap.units[dimension]
+    cases = gap.cases[-1 if dimension is None else dimension]
     level = 0.95 if dimension is None else 1 - 0.05 / len(gap.units)
     human, judged = gap.kappas(dimension)
 
@@ -116,7 +121,7 @@ def verdict_values(
 
     people, strict = estimate(human, coefficient=True), estimate(judged - human, level=level)
     verdict = decide(strict, people, margin)
-    more = _more_clusters(strict, people, margin, level) if verdict == INCONCLUSIVE else None
+    more = _more_cases(strict, people, cases, margin, level) if verdict == INCONCLUSIVE else None
     key = (criterion, (judge,), units)
     return [
         replace(
@@ -124,7 +129,8 @@ def verdict_values(
             verdict=verdict,
             verdict_low=rounded(strict.low),
             verdict_high=rounded(strict.high),
-            more_clusters=more,
+            more_cases=more,
+            cases=cases,
         ),
         entry("judge_gap_human_kappa", *key, people),
         entry("judge_gap_judge_kappa", *key, estimate(judged, coefficient=True)),
@@ -141,15 +147,17 @@ def decide(gap: Estimate, people: Estimate, margin: float) -> str:
     return SUPPORTED if gap.low > -margin and people.low > floor(margin) else INCONCLUSIVE
 
 
-def _more_clusters(gap: Estimate, people: Estimate, margin: float, level: float) -> int | None:
+def _more_cases(
+    gap: Estimate, people: Estimate, cases: int, margin: float, level: float
+) -> int | None:
     """How many more cases would end in a verdict, if the estimates stayed where they are."""
     if gap.value is None or gap.se is None or people.value is None or people.se is None:
         return None
-    for more in np.unique(np.geomspace(1, MAX_MORE_CLUSTERS, 200).astype(int)).tolist():
-        cases = gap.clusters + more
-        shrink = math.sqrt(gap.clusters / cases)
-        reach = jackknife.t_quantile(level, cases - 1) * gap.se * shrink
-        lowest = people.value - jackknife.t_quantile(0.95, cases - 1) * people.se * shrink
+    for more in np.unique(np.geomspace(1, MAX_MORE_CASES, 200).astype(int)).tolist():
+        shrink = math.sqrt(cases / (cases + more))
+        degrees = min(cases + more, jackknife.MAX_GROUPS) - 1
+        reach = jackknife.t_quantile(level, degrees) * gap.se * shrink
+        lowest = people.value - jackknife.t_quantile(0.95, degrees) * people.se * shrink
         if gap.value + reach < -margin or (gap.value - reach > -margin and lowest > floor(margin)):
             return int(more)
-    return MAX_MORE_CLUSTERS
+    return MAX_MORE_CASES

@@ -11,10 +11,10 @@ import numpy as np
 
 from benchmark.core.jackknife import Floats, Indices
 from ratings.formats.scale import Scale
-from ratings.stats.data import Mask, Ratings
+from ratings.stats.data import Mask, Ratings, rows_by
 from ratings.stats.resampling import divide
 
-BATCH_CELLS = 600_000
+BATCH_CELLS = 200_000
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,8 @@ class Overlap:
     second: Floats
 
     def where(self, kept: Mask) -> "Overlap":
+        if kept.all():
+            return self
         return Overlap(self.unit[kept], self.pair[kept], self.first[kept], self.second[kept])
 
 
@@ -34,16 +36,21 @@ def overlaps(data: Ratings) -> Iterator[Overlap]:
     """Batches that each hold all the rows of their pairs."""
     scores = data.scores
     later = np.cumsum(data.unit_raters)[scores.unit] - np.arange(len(scores.unit)) - 1
-    width = 2 + 2 * data.scale.size if data.scale.nominal else 5
-    batch_of_rater = np.cumsum(np.bincount(scores.rater, later)) // (BATCH_CELLS // width)
+    size = BATCH_CELLS // (2 + 2 * data.scale.size if data.scale.nominal else 5)
+    batch_of_rater = np.cumsum(np.bincount(scores.rater, later)) // size
     batch = np.where(later > 0, batch_of_rater[scores.rater], -1)
-    for number in np.unique(batch[batch >= 0]):
-        rows = np.flatnonzero(batch == number)
+    for number, rows in rows_by(batch):
+        if number < 0:
+            continue
         first = rows.repeat(later[rows])
-        starts = (np.cumsum(later[rows]) - later[rows]).repeat(later[rows])
-        second = first + 1 + np.arange(len(first)) - starts
-        pair = scores.rater[first] * len(data.humans) + scores.rater[second]
-        yield Overlap(scores.unit[first], pair, scores.score[first], scores.score[second])
+        second = np.arange(len(first)) + (rows + 1 + later[rows] - np.cumsum(later[rows])).repeat(
+            later[rows]
+        )
+        # One rater alone may overfill a batch, which is then split by their partners.
+        for _, part in rows_by(scores.rater[second] % (1 + len(first) // (2 * size))):
+            a, b = first[part], second[part]
+            pair = scores.rater[a] * len(data.humans) + scores.rater[b]
+            yield Overlap(scores.unit[a], pair, scores.score[a], scores.score[b])
 
 
 def kappa_name(scale: Scale) -> str:

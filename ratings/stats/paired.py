@@ -46,6 +46,17 @@ def case_differences(data: Ratings, judge: str | None = None) -> tuple[Indices, 
     return cases[first], means
 
 
+def notes(data: Ratings) -> Iterator[str]:
+    items = np.unique(data.unit_item)
+    items = items[data.items.arm[items] > 0]
+    places = data.items.cluster[items] * 2 + data.items.arm[items]
+    if len(np.unique(places)) < len(places) and not data.scale.nominal:
+        yield (
+            "Some cases hold several pairs. The paired difference, the preferred response and the "
+            "liking for a side compare a case's means, and not its single pairs."
+        )
+
+
 def paired_difference(data: Ratings, criterion: str, judge: str | None = None) -> Value:
     cases, differences = case_differences(data, judge)
     found = data.resampling.mean(differences, cases, NOT_PAIRED)

@@ -17,7 +17,10 @@ SCRIPTED_LABEL = "Scripted data: whatever is named builtin/... is a script, not 
 
 @dataclass(frozen=True, slots=True)
 class Value:
-    """One statistic. `reason` says why it has no value, or no interval."""
+    """One statistic. `reason` says why it has no value, or no interval.
+
+    `clusters` counts what the interval leaves out in turn: cases, or at most 200 groups of them.
+    """
 
     statistic: str
     criterion: str
@@ -36,7 +39,8 @@ class Value:
     verdict: str | None = None
     verdict_low: float | None = None
     verdict_high: float | None = None
-    more_clusters: int | None = None
+    cases: int | None = None
+    more_cases: int | None = None
 
     def to_dict(self) -> dict[str, Any]:
         fields = {name: getattr(self, name) for name in self.__slots__}

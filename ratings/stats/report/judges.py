@@ -167,7 +167,7 @@ def _side_by_side(result: Analysis, parts: dict[str, Values]) -> Table:
     rows = [
         [
             Cell(f"{judge}, {title.lower()}" if len(parts) > 1 else judge),
-            count(getattr(part.get("judge_gap", POOLED, judge), "clusters", 0)),
+            count(getattr(part.get("judge_gap", POOLED, judge), "cases", 0)),
             *(
                 number(part.get(name, POOLED, judge), signed=name in ("judge_gap", "mean_bias"))
                 for name in columns.values()

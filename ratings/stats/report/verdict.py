@@ -108,7 +108,7 @@ def of_judge(result: Analysis, judge: str) -> Verdict:
         detail = (
             f"Within dimensions, its kappa with a rater is {decimal(judged.value)}, and the "
             f"raters' with each other is {decimal(people.value)}. The gap is "
-            f"{spelled(found, signed=True)} over {counted(found.clusters or 0, 'case')}. "
+            f"{spelled(found, signed=True)} over {counted(found.cases or 0, 'case')}. "
             f"{_how_sure(found, people, margin)}"
         )
     each = [
@@ -138,7 +138,7 @@ def _how_sure(found: Value, people: Value, margin: float) -> str:
         doubt += f"needs more than {gap.floor(margin):g}."
     else:
         doubt = f"The interval reaches both sides of the margin, -{margin:g}."
-    more = found.more_clusters or 0
+    more = found.more_cases or 0
     if more > 1000:
         return f"{doubt} The estimate is so near the limit that 1,000 more cases may not settle it."
     about = counted(more if more < 20 else round(more, -1), "more shared case")

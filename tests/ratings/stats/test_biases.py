@@ -105,3 +105,10 @@ def test_the_held_out_share_depends_on_the_seed_and_not_on_order():
     drawn = held_out(cases, share=0.3, seed=1)
     assert len(drawn) == 6
     assert drawn == held_out(cases[::-1], share=0.3, seed=1) != held_out(cases, share=0.3, seed=2)
+
+
+def test_several_pairs_in_one_case_are_pointed_out():
+    frame = table(lambda row: row["arm"])
+    assert not analyse(frame, (0, 10)).notes
+    [note] = analyse(frame.assign(cluster=frame["cluster"] // 2), (0, 10)).notes
+    assert "several pairs" in note

@@ -124,6 +124,7 @@ def test_past_200_cases_groups_are_left_out():
     result, wide = analyse(frame, (0, 3)), direct.by_unit(frame)
     found = result.get("judge_gap", "*", "judge")
     assert_jackknifed(found, wide, lambda part: direct.gap(part, [("h0", "h1")]))
+    assert found.cases == 230
 
 
 def test_neither_batches_nor_the_order_of_rows_change_anything(result, frame, monkeypatch):

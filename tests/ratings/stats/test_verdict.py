@@ -66,7 +66,7 @@ def test_a_small_study_is_told_how_many_more_cases_it_needs():
     assert found.verdict == "inconclusive"
     copies = [
         frame.assign(item=frame["item"] + f"/{n}", cluster=frame["cluster"] + f"/{n}")
-        for n in range(2 + found.more_clusters // 12)
+        for n in range(2 + found.more_cases // 12)
     ]
     assert (
         analyse(pd.concat(copies), (0, 3)).get("judge_gap", "*", "judge").verdict != "inconclusive"
