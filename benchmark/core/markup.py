@@ -17,7 +17,8 @@ _TAGS = {
 }
 # One line with nothing that Markdown acts on. Most of a rating page is such text, and parsing it
 # would be most of the page's cost.
-_PLAIN = re.compile(r"[A-Za-z](?:[^\x00-\x1f*_`~\\&\[\xa0]|(?<=[A-Za-z0-9])_(?=[A-Za-z0-9]))*(?<!\s)")
+_INERT = r"[^\x00-\x1f*_`~\\&\[\xa0]|(?<=[A-Za-z0-9])_(?=[A-Za-z0-9])"
+_PLAIN = re.compile(rf"[A-Za-z](?:{_INERT})*(?<!\s)")
 
 
 def to_html(text: str, *, links: bool = False) -> str:
