@@ -61,6 +61,8 @@ def fetch_dataset(*, source: Path | None = None) -> Dataset:
         dataset = store_dataset(records=layout.read_layout(source), name=source.resolve().stem)
     else:
         dataset = _v1()
+    if not dataset.published:
+        raise UserError(f"{dataset} is stored, but not published. See: medley dataset publish")
     dataset.chosen_at = timezone.now()
     dataset.save(update_fields=["chosen_at"])
     return dataset

@@ -1,6 +1,7 @@
 """How alike in topic two statements are. Neither method can tell a claim from its denial."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
@@ -16,6 +17,13 @@ Similarities = Callable[[Sequence[str]], Floats]
 MINILM_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 INSTALL_HINT = "pip install 'medley-review[semantic]'"
 _BATCH = 16
+_FILES = [
+    "onnx/model.onnx",
+    "config.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+]
 
 
 @dataclass(frozen=True)
@@ -78,8 +86,22 @@ def _load_minilm(folder: Path | None) -> Any:
         source = ModelSource(hf=MINILM_REPOSITORY)
         TextEmbedding.add_custom_model(MINILM_REPOSITORY, PoolingType.MEAN, True, source, dim=384)
     try:
-        return TextEmbedding(MINILM_REPOSITORY, cache_dir=str(folder) if folder else None)
+        # One thread is fast enough, and leaves the site a core.
+        return TextEmbedding(MINILM_REPOSITORY, specific_model_path=_download(folder), threads=1)
     except Exception as error:  # the hub's client and the ONNX runtime raise many kinds
         raise ModelUnavailableError(
             f"Could not download or load {MINILM_REPOSITORY} from Hugging Face."
         ) from error
+
+
+def _download(folder: Path | None) -> str:
+    """The model's folder. With no network, fastembed's own download would go on trying for long."""
+    from huggingface_hub import snapshot_download
+
+    with suppress(OSError):
+        path = snapshot_download(
+            MINILM_REPOSITORY, cache_dir=folder, allow_patterns=_FILES, local_files_only=True
+        )
+        if all(Path(path, name).exists() for name in _FILES):
+            return str(path)
+    return str(snapshot_download(MINILM_REPOSITORY, cache_dir=folder, allow_patterns=_FILES))

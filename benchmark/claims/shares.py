@@ -4,23 +4,30 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from benchmark.core import jackknife
 from benchmark.core.jackknife import Estimate
 
 
-def clustered_share(values: Sequence[float], clusters: Sequence[str]) -> Estimate:
-    """The mean of values within 0-1, with Wilson's interval on the effective sample size.
+def clustered_share(
+    values: ArrayLike, clusters: Sequence[str], weights: ArrayLike = 1.0
+) -> Estimate:
+    """The weighted mean of values within 0-1, with Wilson's interval on the effective sample size.
 
     That size comes from the jackknife over clusters, and is at most the number of values. Where all
     clusters agree the jackknife sees no spread, and the size is the number of clusters.
     """
-    estimate = jackknife.share(values, clusters)
+    hits = np.asarray(values, dtype=float)
+    counts = np.ones_like(hits) * np.asarray(weights, dtype=float)
+    estimate = jackknife.ratio(hits * counts, counts, clusters)
     share = estimate.value
     if share is None or estimate.clusters < 2:
         return estimate
     size: float = estimate.clusters
     if estimate.se:
-        size = min(share * (1 - share) / estimate.se**2, len(values))
+        size = min(share * (1 - share) / estimate.se**2, float(np.count_nonzero(counts)))
     pull = jackknife.t_quantile(0.95, estimate.clusters - 1) ** 2 / size
     centre = (share + pull / 2) / (1 + pull)
     reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)

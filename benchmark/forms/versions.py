@@ -17,7 +17,7 @@ TABLE_HELP = (
     "CSV, Excel or JSON, with a column named vignette. Optional columns: instance_id, domain, "
     "C1 to C5, correct_answer and target_wrong_claim."
 )
-_EMPTY_SEATS = 4
+_USUAL_SEATS, _SPARE_SEATS = 8, 3
 
 
 def _version_field(label: str, **options: Any) -> forms.Field:
@@ -84,7 +84,8 @@ class SeatForm(forms.Form):
 
 def seat_forms(data: Any, models: dict[str, list[JobModel]]) -> dict[str, list[SeatForm]]:
     """By role: a form for each model that there is, and some for more."""
-    seats = {DRAFTER: 1, PANEL: min(len(models[PANEL]) + _EMPTY_SEATS, MAX_ANALYSTS), VERIFIER: 1}
+    panel = min(max(len(models[PANEL]) + _SPARE_SEATS, _USUAL_SEATS), MAX_ANALYSTS)
+    seats = {DRAFTER: 1, PANEL: panel, VERIFIER: 1}
     return {
         role: [
             SeatForm(data, prefix=f"{role}{place + 1}", initial=_seat(models[role], place))

@@ -97,7 +97,7 @@ class CaseState:
             return "its claims are not stated"
         if self.row.correct_answer and not self.row.target_wrong_claim:
             return "it has a known answer, but no claim is marked as the wrong one"
-        if waiting := [ask.model.name for ask in self.asks if not ask.answer]:
+        if waiting := sorted({ask.model.name for ask in self.asks if not ask.answer}):
             return f"it awaits {', '.join(waiting)}"
         return "it has no panel" if len(self.answers) < MIN_ANALYSTS else ""
 

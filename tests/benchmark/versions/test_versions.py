@@ -71,8 +71,9 @@ def test_a_failing_version_is_published_only_on_purpose(dataset_folder):
     assert name == "v1.0-2"
     with pytest.raises(UserError, match="not published"):
         run_scripted(model=CAREFUL, dataset=find_dataset(name))
-    with pytest.raises(CommandError, match="not published"):
-        command("dataset", "use", name)
+    for way_round in (["use", name], ["fetch", "--from", dataset_folder]):
+        with pytest.raises(CommandError, match="not published"):
+            command("dataset", *way_round)
     with pytest.raises(CommandError, match="does not state: 30, first in CASE_001"):
         command("dataset", "publish", name)
     command("dataset", "publish", name, "--despite-faults")
