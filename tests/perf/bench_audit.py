@@ -16,7 +16,10 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from itertools import chain
 from pathlib import Path
+
+import numpy as np
 
 from benchmark.claims import embedding
 from benchmark.claims.alignment import MISALIGNED, audit_alignment, summarise
@@ -30,11 +33,21 @@ WORDINGS = ("close", "free, tuning", "free, held out")
 MIN_FOUND, MAX_FALSE_ALARMS = 0.9, 0.1
 
 
-def detection(method, folder, wording):
+def similarities_in(name, close, method, folder):
+    """Unlike TF-IDF's weights, an embedding does not depend on other texts: make each once."""
     similarities = embedding.similarities_for(method, folder)
+    if method == embedding.TFIDF:
+        return similarities
+    known = [*chain(*planted.wordings(name, close)), planted.material()[name]["denial"]]
+    cosines = similarities(known)
+    return lambda texts: cosines[np.ix_(*[list(map(known.index, texts))] * 2)]
+
+
+def detection(method, folder, wording):
     hits, totals = Counter(), Counter()
     for name, entry in planted.material().items():
         if wording == "close" or entry.get("held_out", False) == (wording == "free, held out"):
+            similarities = similarities_in(name, wording == "close", method, folder)
             for kind, answers, places in planted.plantings(name, close=wording == "close"):
                 watched = places or set(range(5))
                 hits[kind] += len(planted.flagged(answers, method, similarities) & watched)
