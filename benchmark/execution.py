@@ -46,7 +46,8 @@ def work_endpoint(endpoint_id: int, stop: threading.Event, **scope: object) -> i
 
     lease = next_lease()
     while lease:
-        lease = _patiently(partial(next_lease, lease.call, _reply_to(lease, stop)), stop)
+        with leases.in_hand(lease.call):
+            lease = _patiently(partial(next_lease, lease.call, _reply_to(lease, stop)), stop)
         worked += 1
     return worked
 
@@ -157,19 +158,18 @@ def _cost(call: Call, completion: Completion) -> float | None:
 
 def _patiently(step: Callable[[], _T], stop: threading.Event) -> _T:
     """Repeat `step` while the database is away or the disk is full, so that no reply is lost."""
-    warned = False
+    warned = last_try = False
     while True:
         try:
             return step()
         except (OperationalError, InterfaceError) as error:
-            if connection.in_atomic_block:
+            if last_try or connection.in_atomic_block:
                 raise
             if not warned:
                 logger.warning("Waiting for the database: %s", " ".join(str(error).split()))
             warned = True
             connection.close()
-            if stop.wait(1):
-                raise
+            last_try = stop.wait(1)
 
 
 def _free_connection() -> None:

@@ -21,6 +21,7 @@ from benchmark.models.queue import LEASE
 HEAD_START = timedelta(seconds=1)
 _CHARS_PER_TOKEN_AT_LEAST = 3
 _sqlite_writer = threading.RLock()
+_in_hand: set[str] = set()
 
 
 @dataclass(frozen=True)
@@ -68,10 +69,26 @@ def claim(endpoint_id: int, **scope: object) -> Lease | None:
         while (call_id := waiting.values_list("pk", flat=True).first()) is not None:
             call = Call.objects.select_related("job", "model").get(pk=call_id)
             call.model.endpoint = endpoint
-            if _within_caps(call, now):
+            if call.token in _in_hand:
+                waiting = waiting.exclude(pk=call_id)
+            elif _within_caps(call, now):
                 return _lease(call, endpoint, now)
-            waiting = waiting.exclude(job=call.job_id)
+            else:
+                waiting = waiting.exclude(job=call.job_id)
         return None
+
+
+@contextmanager
+def in_hand(call: Call) -> Iterator[None]:
+    """Keep this process's other threads off a call that is being worked.
+
+    An outage of the database lapses every lease, though their holders are alive and have paid.
+    """
+    _in_hand.add(token := call.token)
+    try:
+        yield
+    finally:
+        _in_hand.discard(token)
 
 
 def held(call: Call) -> QuerySet[Call]:

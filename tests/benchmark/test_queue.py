@@ -77,6 +77,15 @@ def test_a_lapsed_lease_passes_on_and_its_old_holder_changes_nothing(server):
     assert Call.objects.get().status == "running"
 
 
+def test_a_lapsed_call_is_not_taken_from_a_thread_of_the_same_process(server):
+    echo_job(server.url, count=2)
+    first = claim().call
+    lapse()
+    with leases.in_hand(first):
+        assert (claim().call.key, claim()) == ("1", None)
+    assert claim().call == first
+
+
 def test_a_reply_stored_before_a_crash_is_not_bought_again(server):
     job = echo_job(server.url)
     store_reply(claim().call, "paid for")
