@@ -119,6 +119,7 @@ def read_vignettes(
     ids = {vignette: instance_id for instance_id, vignette in (known or {}).items()}
     fresh = free_ids({*(known or ()), *(row["instance_id"].strip() for row in rows)})
     drafts: dict[str, Draft] = {}
+    domains: dict[str, str] = {}
     for row in rows:
         instance_id = (
             row["instance_id"].strip() or ids.pop(_tidy_text(row["vignette"]), "") or next(fresh)
@@ -129,7 +130,7 @@ def read_vignettes(
             drafts[instance_id] = make_draft(
                 instance_id=instance_id,
                 vignette=row["vignette"],
-                domain=row["domain"],
+                domain=domains.setdefault(row["domain"].strip().casefold(), row["domain"]),
                 claims=[row[key.lower()] for key in CLAIM_IDS],
                 correct_answer=row["correct_answer"],
                 target_wrong_claim=row["target_wrong_claim"],

@@ -128,7 +128,8 @@ def remove_case(*, row: AnchorCase) -> None:
 def cases_csv(anchoring: Anchoring) -> str:
     """The cases and their claims, to edit in a spreadsheet and load again."""
     rows = sorted(anchoring.cases.all(), key=lambda row: row.instance_id)
-    return csv_text(TABLE_COLUMNS, (table_row(row.draft) for row in rows))
+    # Without the byte order mark, Excel would garble accents, and save them so.
+    return "\ufeff" + csv_text(TABLE_COLUMNS, (table_row(row.draft) for row in rows))
 
 
 @transaction.atomic

@@ -81,7 +81,9 @@ def compare_versions(*, first: Dataset, second: Dataset) -> Comparison:
         raise UserError("Choose two different versions.")
     before, after = cases_of(first), cases_of(second)
     shared = {
-        key for key in before.keys() & after.keys() if before[key].vignette == after[key].vignette
+        key
+        for key in before.keys() & after.keys()
+        if before[key].vignette.split() == after[key].vignette.split()
     }
     groups: dict[Any, dict[str, tuple[Run, Run]]] = defaultdict(dict)
     rows: dict[int, _Rows] = {}

@@ -77,8 +77,12 @@ def export_version(*, dataset: Dataset, target: Path) -> None:
         raise UserError(f"{target} exists already. Name a new folder or .zip file.")
     if target.suffix.lower() == ".zip":
         target.write_bytes(version_zip(dataset))
-    else:
-        layout.write_layout(records_of(dataset), target)
+        return
+    domains = set(dataset.stored_cases.values_list("domain", flat=True))
+    if len({domain.casefold() for domain in domains}) < len(domains):
+        # On Windows and macOS, one domain's file would replace the other's.
+        raise UserError(f"Two domains of {dataset} differ only in letter case. Export a .zip.")
+    layout.write_layout(records_of(dataset), target)
 
 
 def _free_name(name: str) -> str:

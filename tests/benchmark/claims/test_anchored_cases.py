@@ -111,6 +111,11 @@ def test_nothing_missing_from_a_reply_is_made_up(role, reply, cause):
         read_answer(role, json.dumps(reply), known_answer=True)
 
 
+def test_a_domain_is_one_in_any_letter_case():
+    drafts = read_vignettes(b"domain,vignette\nCode,x\ncode,y\n,z\n", name="a.csv")
+    assert [draft.domain for draft in drafts] == ["Code", "Code", "general"]
+
+
 def test_vignettes_without_ids_are_numbered_once():
     table = b"ID;Text\n;First\nCASE_002;Second\n;Third\n"
     drafts = read_vignettes(table, name="a.csv", known={"CASE_001": "Other", "X": "Third"})
