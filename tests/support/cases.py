@@ -22,25 +22,26 @@ ANALYSTS = [
 SCENES = {
     "medical": (
         (
-            "A cyclist of {n} has had calf pain for three days. The pain began after a long flight. "
-            "The calf is warm and two centimetres wider than the other. She recently doubled her "
-            "weekly training distance. An ultrasound scan has not been done yet."
+            "A cyclist of {n} has had calf pain for three days. The pain began after a long "
+            "flight. The calf is warm and two centimetres wider than the other. She recently "
+            "doubled her weekly training distance. An ultrasound scan has not been done yet."
         ),
         ["a blood clot", "a torn muscle", "an infection", "a burst cyst", "overtraining"],
     ),
     "code_review": (
         (
-            "A patch of {n} lines caches each customer's balance in a global table. Two threads write "
-            "to the table without a lock. The tests run on one thread and all pass. Entries are never "
-            "removed from the table. The author says that the page now loads twice as fast."
+            "A patch of {n} lines caches each customer's balance in a global table. Two threads "
+            "write to the table without a lock. The tests run on one thread and all pass. Entries "
+            "are never removed from the table. The author says that the page now loads twice as "
+            "fast."
         ),
         ["a race", "a memory leak", "stale data", "weak tests", "a needless cache"],
     ),
     "troubleshooting": (
         (
-            "A nightly job has taken {n} minutes longer since Monday. A new index was added on Sunday "
-            "evening. The disk is now nine tenths full. The backup starts at the same hour as the job. "
-            "Running the job by hand at noon takes the usual time."
+            "A nightly job has taken {n} minutes longer since Monday. A new index was added on "
+            "Sunday evening. The disk is now nine tenths full. The backup starts at the same hour "
+            "as the job. Running the job by hand at noon takes the usual time."
         ),
         ["the backup", "the new index", "the full disk", "more data", "a slow network"],
     ),
