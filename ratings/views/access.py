@@ -117,6 +117,6 @@ def refuse(
 
 
 def _code_in_address(request: HttpRequest) -> str:
-    """A researcher's preview has none, so its links to a rater's own pages lead nowhere."""
+    """A researcher's preview has none, and shows no link to a rater's own pages."""
     assert request.resolver_match is not None
     return str(request.resolver_match.kwargs.get("code", "preview"))

@@ -96,7 +96,8 @@ def test_a_preview_stores_nothing(study, researcher_client):
     entries = AuditEntry.objects.count()
     for step in ("public", "consent", "instructions", "rating", "end"):
         address = f"/studies/pilot/preview/{step}/"
-        assert "Nothing is stored" in researcher_client.get(address).text
+        page = researcher_client.get(address).text
+        assert ("Nothing is stored" in page, "/rate/" in page) == (True, False)
         assert researcher_client.post(address).status_code == 302
     study.refresh_from_db()
     assert (Rater.objects.count(), study.started_at, AuditEntry.objects.count()) == (
