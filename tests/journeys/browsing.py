@@ -23,8 +23,9 @@ def open_link(page, link):
 
 
 def tab_to(page, target):
+    element = target.element_handle()
     for _ in range(200):
-        if target.and_(page.locator(":focus")).count():
+        if element.evaluate("element => element === document.activeElement"):
             return
         page.keyboard.press("Tab")
     raise AssertionError(f"Tab never reaches {target}")
