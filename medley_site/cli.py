@@ -39,6 +39,9 @@ def _set_up() -> None:
         if "psycopg" in str(error):
             sys.exit("Error: PostgreSQL needs the `hosting` extra: pip install '.[hosting]'")
         sys.exit(f"Error: {' '.join(str(error).split())}")
+    except ValueError:  # its own message can quote a password
+        causes = "MEDLEY_TIME_ZONE, MEDLEY_LOG_LEVEL, or a port or password in a *_URL variable"
+        sys.exit(f"Error: A setting cannot be read. Check {causes}.")
     except OSError as error:
         sys.exit(f"Error: MEDLEY_HOME cannot be used: {error}")
 

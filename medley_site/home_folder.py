@@ -3,9 +3,9 @@
 import os
 import secrets
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 
+from filelock import FileLock
 from platformdirs import user_data_path
 
 
@@ -20,29 +20,31 @@ def open_home() -> Path:
 def secret_key(home: Path) -> str:
     path = home / "secret_key"
     if not path.exists():
-        # Linking a finished file lets two first starts agree on one whole key.
-        with tempfile.NamedTemporaryFile("w", dir=home) as draft:
-            draft.write(secrets.token_urlsafe(50))
-            draft.flush()
-            os.fsync(draft.fileno())
-            with suppress(FileExistsError):
-                os.link(draft.name, path)
+        with FileLock(home / "secret_key.lock"):  # two first starts must agree on one key
+            if not path.exists():
+                replace_secret_key(home, secrets.token_urlsafe(50))
     return path.read_text().strip()
 
 
+def replace_secret_key(home: Path, key: str) -> None:
+    _write(home / "secret_key", key)
+
+
 def last_address(home: Path) -> str:
-    """Where `medley start` last listened, so that links made in another shell lead there."""
+    """Where the site was last served, so that links made in another shell lead there."""
     path = home / "address"
-    return (path.read_text().strip() if path.exists() else "") or "http://127.0.0.1:8000"
+    return path.read_text().strip() if path.exists() else "http://127.0.0.1:8000"
 
 
 def remember_address(home: Path, address: str) -> None:
-    (home / "address").write_text(address)
+    if address != last_address(home):  # so that a restart needs no room on the disk
+        _write(home / "address", address)
 
 
-def replace_secret_key(home: Path, key: str) -> None:
-    with tempfile.NamedTemporaryFile("w", dir=home, delete=False) as draft:
-        draft.write(key)
+def _write(path: Path, text: str) -> None:
+    """Whole or not at all, and private."""
+    with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:
+        draft.write(text)
         draft.flush()
         os.fsync(draft.fileno())
-    Path(draft.name).replace(home / "secret_key")
+    Path(draft.name).replace(path)

@@ -48,6 +48,7 @@ def listen(host: str, port: int) -> socket.socket:
         ) from error
     if not os.environ.get("MEDLEY_URL"):
         _adopt_address(host, listener.getsockname()[1])
+    home_folder.remember_address(settings.MEDLEY_HOME, settings.MEDLEY_URL)
     return listener
 
 
@@ -59,7 +60,6 @@ def _adopt_address(host: str, port: int) -> None:
     name = f"[{host}]" if ":" in host else host
     settings.ALLOWED_HOSTS.append(name)
     settings.MEDLEY_URL = f"http://{name}:{port}"
-    home_folder.remember_address(settings.MEDLEY_HOME, settings.MEDLEY_URL)
 
 
 def whereabouts(host: str) -> str:

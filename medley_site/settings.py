@@ -103,6 +103,8 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CELERY_BROKER_URL: str = env.str("CELERY_BROKER_URL", "") or "memory://"
 MEDLEY_EMBEDDED_WORKER = CELERY_BROKER_URL == "memory://"
+if "://" not in CELERY_BROKER_URL:
+    raise ImproperlyConfigured("CELERY_BROKER_URL must look like redis://host/0")
 if CELERY_BROKER_URL.startswith("redis") and not find_spec("redis"):
     raise ImproperlyConfigured("Redis needs the `hosting` extra: pip install '.[hosting]'")
 CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 5, "socket_timeout": 10}
@@ -110,6 +112,7 @@ CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_CONCURRENCY = 32
+CELERY_WORKER_CONSUMER = "medley_site.consumer:PromptConsumer"
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_POOL = "threads"
@@ -118,7 +121,10 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 4
 # Mail. With no EMAIL_URL nothing is sent, and researchers copy the links.
 
 MEDLEY_SENDS_MAIL = bool(env.str("EMAIL_URL", ""))
-globals().update(env.email_url_config(env.str("EMAIL_URL", "") or "dummymail://"))
+_mail_url: str = env.str("EMAIL_URL", "") or "dummymail://"
+if _mail_url.partition("://")[0] not in env.EMAIL_SCHEMES:
+    raise ImproperlyConfigured("EMAIL_URL must look like smtp+tls://user:password@host:587")
+globals().update(env.email_url_config(_mail_url))
 EMAIL_TIMEOUT = 20
 DEFAULT_FROM_EMAIL: str = env.str("MEDLEY_FROM_EMAIL", "Medley Review <medley@localhost>")
 
@@ -129,7 +135,8 @@ ALLOWED_HOSTS = [_address.hostname or "localhost", "localhost", "127.0.0.1", "[:
 CSRF_TRUSTED_ORIGINS = [f"{_address.scheme}://{_address.netloc}"]
 if _address.scheme not in {"http", "https"} or not _address.hostname or _address.path:
     raise ImproperlyConfigured("MEDLEY_URL must look like https://review.example.org")
-MEDLEY_BEHIND_PROXY = _address.scheme == "https"  # we never speak TLS ourselves
+# We never speak TLS ourselves. An address that is only remembered is no reason to trust a proxy.
+MEDLEY_BEHIND_PROXY = _address.scheme == "https" and bool(env.str("MEDLEY_URL", ""))
 if MEDLEY_BEHIND_PROXY:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True

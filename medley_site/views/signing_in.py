@@ -6,17 +6,30 @@ from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
 from django.contrib.auth.views import LoginView
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
 
 from medley_site import accounts
 from medley_site.forms import ChoosePasswordForm, EmailForm, SignInForm
 from ratings import throttle
 
 RESETS_AN_HOUR = 5
+SIGN_INS_AN_HOUR = 60  # from one address, whatever the user name; axes guards each account
 
-sign_in = LoginView.as_view(template_name="site/login.html", authentication_form=SignInForm)
+_password_page = LoginView.as_view(template_name="site/login.html", authentication_form=SignInForm)
+
+
+@login_not_required
+@require_http_methods(["GET", "HEAD", "POST"])
+def sign_in(request: HttpRequest) -> HttpResponseBase:
+    posted = request.method == "POST"
+    if posted and not throttle.allow(request, "sign-in", per_hour=SIGN_INS_AN_HOUR):
+        advice = "Too many sign-ins have come from your network. Try again in an hour."
+        context = {"heading": "Too many attempts", "advice": advice}
+        return render(request, "site/error.html", context, status=429)
+    return _password_page(request)
 
 
 def _enter(request: HttpRequest, user: User) -> HttpResponse:

@@ -156,3 +156,9 @@ def test_resets_are_rate_limited(client, researcher, settings, mailoutbox):
     assert replies[-1].status_code == 429
     assert "Try again in an hour" in replies[-1].text
     assert len(mailoutbox) == 5
+
+
+def test_trying_many_user_names_is_rate_limited_too(client, monkeypatch):
+    monkeypatch.setattr("medley_site.views.signing_in.SIGN_INS_AN_HOUR", 2)
+    replies = [client.post("/login/", {"username": name, "password": "guess"}) for name in "abc"]
+    assert [reply.status_code for reply in replies] == [200, 200, 429]

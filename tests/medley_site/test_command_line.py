@@ -20,6 +20,8 @@ def test_help_lists_our_commands_and_not_djangos(medley):
         (["backup", "file.zip"], {}, "Nothing is stored"),
         (["start"], {"DATABASE_URL": "localhost"}, "DATABASE_URL"),
         (["start"], {"MEDLEY_URL": "review.example.org"}, "MEDLEY_URL"),
+        (["start"], {"EMAIL_URL": "mail.example.org"}, "EMAIL_URL"),
+        (["start"], {"MEDLEY_TIME_ZONE": "Nowhere"}, "MEDLEY_TIME_ZONE"),
     ],
 )
 def test_a_mistake_is_one_line(medley, arguments, env, cause):
