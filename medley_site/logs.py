@@ -3,6 +3,9 @@
 import logging
 import os
 import re
+from typing import Any
+
+from django.db import InterfaceError, OperationalError
 
 HIDDEN = "[hidden]"
 SHORTEST_SECRET = 8
@@ -39,3 +42,9 @@ class PrivateFormatter(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         return redact(super().format(record))
+
+    def formatException(self, ei: Any) -> str:  # noqa: N802 - the name is logging's
+        """A database outage fails every request, and a traceback for each could fill the disk."""
+        if isinstance(ei[1], OperationalError | InterfaceError):
+            return f"{type(ei[1]).__name__}: {ei[1]}"
+        return super().formatException(ei)

@@ -56,11 +56,20 @@ class HeldRun(FakeOpenAI):
         )
 
     def check_whole(self):
-        """Every case is scored, and every call has exactly one stored reply."""
+        """Every case is scored once, and every call has its reply."""
         results = json.loads(self.results.read_text())
         assert [entry["status"] for entry in results] == ["ok"] * CASES
         assert len({entry["instance_id"] for entry in results}) == CASES
-        assert list(Counter(call for _, call, _ in self.stored()).values()) == [1] * CALLS
+        assert len({call for _, call, _ in self.stored()}) == CALLS
+        assert self.installation.sql(
+            "SELECT calls_bought FROM benchmark_job j"
+            f" JOIN benchmark_run r ON r.job_id = j.id AND r.model = '{self.model}'"
+        ) == [(len(self.stored()),)]
+
+    def check_every_reply_kept(self):
+        """After an outage longer than a lease, a call in flight may be bought twice."""
+        self.check_recovered(bought_again=CONCURRENCY)
+        assert len(self.stored()) == len(self.requests)
 
     def check_recovered(self, *, bought_again):
         """Nothing stored was lost, and at most so many calls, all in flight, were bought again."""

@@ -7,6 +7,8 @@ from tests.faults.held_run import CALLS, CONCURRENCY, RECOVERY_SECONDS, HeldRun
 from tests.support.fake_openai import error
 from tests.support.servers import wait_until
 
+LIVE_LEASES = "SELECT 1 FROM benchmark_call WHERE status = 'running' AND due_at > datetime('now')"
+
 
 def test_after_kill_9_the_same_command_buys_only_what_was_in_flight(embedded):
     with HeldRun(embedded) as run:
@@ -61,10 +63,11 @@ def test_replies_that_arrive_while_the_disk_is_full_are_kept(embedded):
         with command.disk_full():
             run.release()
             wait_until(lambda: "Waiting for the database" in command.output, "a warning")
+            wait_until(lambda: not embedded.sql(LIVE_LEASES), "the leases to lapse")
             assert run.stored() == run.stored_before
 
         command.succeeds(RECOVERY_SECONDS)
-        run.check_recovered(bought_again=0)
+        run.check_every_reply_kept()
 
 
 def test_after_kill_9_under_load_ratings_are_there_and_raters_signed_in(embedded):

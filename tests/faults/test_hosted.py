@@ -104,7 +104,7 @@ def test_replies_that_arrive_while_the_database_is_down_are_kept(hosted):
         hosted.postgres.start()
 
         command.succeeds(RECOVERY_SECONDS)
-        run.check_recovered(bought_again=0)
+        run.check_every_reply_kept()
 
 
 def test_raters_go_on_after_kill_9_of_gunicorn(hosted):
