@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from benchmark.core.errors import UserError
 from benchmark.core.jackknife import Floats
+from benchmark.core.names import family_of
 from benchmark.core.tables import column_key, is_missing, parse_number
 from ratings.formats.layout import to_long
 from ratings.formats.scale import Scale
@@ -52,12 +53,28 @@ def tidy(
             "There is no cluster column, so each item counts as a case of its own. If items "
             "answer the same prompt, the intervals are too narrow."
         )
+    if models := _unmarked_models(checker.rows, judges):
+        notes.append(
+            f"Counted as people, though named like models: {', '.join(map(repr, models))}. "
+            "Name a judge as one (--judge), or add a rater_kind column."
+        )
     checker.read_details(judges)
     checker.read_scores(scale)
     checker.check_consistency()
     if copies := checker.drop_copies():
         notes.append(f"Rows that repeat an earlier row, counted once: {copies:,}.")
     return checker.rows, notes
+
+
+def _unmarked_models(rows: pd.DataFrame, judges: Collection[str]) -> list[str]:
+    """A judge among the raters would pass for agreement between people."""
+    unmarked = set(rows["rater"][rows["rater_kind"] == ""].unique()) - set(judges)
+    return sorted(
+        rater
+        for rater in unmarked
+        if family_of(rater) != rater or {"judge", "llm"} & set(column_key(rater).split("_"))
+        if not re.fullmatch(r"judge_?\w", column_key(rater))  # a panel's judge 1, judge 2
+    )
 
 
 @dataclass
@@ -128,7 +145,8 @@ class _Checker:
             self._refuse(
                 conflicts,
                 "{rater!r} gives item {item!r} another score on {criterion!r} than in row "
-                f"{self.rows.index[same.argmax()]}. Keep one, or give the second the occasion 2.",
+                f"{self.rows.index[same.argmax()]}. Keep one, or give the second the occasion 2. "
+                "If they answer different questions, name those in a 'criterion' column.",
             )
         return int(copies.sum())
 

@@ -4,8 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from benchmark.core.errors import UserError
+from ratings.formats.layout import SPELLINGS
 
-_ITEM_FIELDS = ("item", "cluster", "system", "arm", "length")
+_ITEM_FIELDS = {
+    "item": "item",
+    **{name: field for field in ("cluster", "system") for name in (*SPELLINGS[field], field)},
+    "arm": "arm",
+    "length": "length",
+}
 _SCORE_KEYS = ("rating", "number", "choices")
 
 
@@ -16,7 +22,8 @@ def flatten(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
         return
     try:
         data = record.get("data") or {}
-        item = {"item": record.get("id"), **{key: data[key] for key in _ITEM_FIELDS if key in data}}
+        given = {field: data[name] for name, field in _ITEM_FIELDS.items() if name in data}
+        item = {"item": record.get("id"), **given}
         for annotation in record["annotations"]:
             if not annotation.get("was_cancelled"):
                 rater = {"rater": _annotator(annotation), "rater_kind": "human"}

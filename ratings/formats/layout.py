@@ -41,7 +41,10 @@ def to_long(
 ) -> tuple[pd.DataFrame, list[str]]:
     """Every column of `SPELLINGS` as categorical text, and notes on how the table was read."""
     name = frame.attrs.get("name", "The table")
-    frame = _named_columns(frame, scale, ignore, name)
+    headers = {column_key(header) for header in frame.columns}
+    criteria = [unwanted for unwanted in ignore if column_key(unwanted) not in headers]
+    frame = _named_columns(frame, scale, set(map(column_key, ignore)), name)
+    frame = _without_criteria(frame, criteria, name)
     others = [column for column in frame.columns if column not in SPELLINGS]
     notes, used = [], []
     if "score" not in frame:
@@ -58,7 +61,31 @@ def to_long(
         notes.append(f"These columns were not used: {_some(unused)}.")
     blank = pd.Categorical.from_codes(np.zeros(len(frame), np.int8), [""])
     columns = {c: _text(frame[c]) if c in frame else blank for c in SPELLINGS}
-    return pd.DataFrame(columns, index=frame.index), notes
+    long = pd.DataFrame(columns, index=frame.index)
+    if _items_are_cases(long):
+        long["cluster"] = long["item"]
+        long["item"] = _text(long["item"].astype(str) + ":" + long["system"].astype(str))
+        notes.append("The systems share the items' names, so each name was read as a case.")
+    return long, notes
+
+
+def _items_are_cases(long: pd.DataFrame) -> bool:
+    """Whether raters score most items once for each of several systems, as in `doc,model,...`."""
+    if long["system"].nunique() < 2 or (long["cluster"] != "").any():
+        return False
+    if (long["system"] == "").any() or (long["item"] == "").any():
+        return False
+    scored = long[["item", "rater", "system"]].drop_duplicates()
+    return bool(scored.duplicated(["item", "rater"], keep=False).mean() > 0.5)
+
+
+def _without_criteria(frame: pd.DataFrame, criteria: list[str], name: str) -> pd.DataFrame:
+    """A long table, such as Label Studio's, may hold criteria that are on another scale."""
+    for unwanted in criteria:
+        if "criterion" not in frame or not (rows := _text(frame["criterion"]) == unwanted).any():
+            raise UserError(f"{name} has no column or criterion {unwanted!r} to ignore.")
+        frame = frame[~rows]
+    return frame
 
 
 def _named_columns(
@@ -68,20 +95,19 @@ def _named_columns(
     if len(set(headers)) < len(headers):
         raise UserError(f"{name} has two columns of one name. Rename or remove one.")
     frame = frame.set_axis(headers, axis="columns")
-    for unwanted in ignore:
-        found = [header for header in frame.columns if column_key(header) == column_key(unwanted)]
-        if not found:
-            raise UserError(f"{name} has no column {unwanted!r} to ignore.")
-        frame = frame.drop(columns=found)
+    frame = frame.drop(columns=[header for header in headers if column_key(header) in ignore])
     headers = list(frame.columns)
     known = match_columns(headers, SPELLINGS)
     if "item" not in known.values():
         if any(frame.index.names):
             return _named_columns(frame.reset_index(), scale, (), name)
         is_wide = headers and "score" not in known.values() and known.get(0) in (None, "cluster")
-        if not (is_wide and _names_items(frame[headers[0]], scale)):
+        if {"cluster", "system"} <= set(known.values()):
+            known = {i: "item" if column == "cluster" else column for i, column in known.items()}
+        elif is_wide and _names_items(frame[headers[0]], scale):
+            known[0] = "item"
+        else:
             raise _no_column(name, "item", frame)
-        known[0] = "item"
     return frame.set_axis(
         [known.get(i, header) for i, header in enumerate(headers)], axis="columns"
     )

@@ -36,7 +36,9 @@ class UploadForm(forms.Form):
         help_text="Raters that are judges, with commas between, if no rater_kind column says so.",
     )
     ignore = NamesField(
-        required=False, label="Columns to ignore", help_text="Such as an age or a duration."
+        required=False,
+        label="Columns or criteria to ignore",
+        help_text="Such as an age, a duration, or a question on another scale.",
     )
     margin = forms.FloatField(
         required=False,

@@ -22,7 +22,13 @@ class Command(MedleyCommand):
         add("--epsilon", type=float, help="the alt-test's allowance for the judge (0.2)")
         add("--judge", action="append", default=[], metavar="RATER", help="a rater that is a judge")
         add("--exclude", action="append", metavar="RATER", help="report with and without a rater")
-        add("--ignore", action="append", default=[], metavar="COLUMN", help="leave a column out")
+        add(
+            "--ignore",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help="leave out a column or a criterion",
+        )
         add("--holdout", type=float, metavar="SHARE", help="also report on held-out cases")
         add(
             "--random-cases",

@@ -87,6 +87,42 @@ def test_a_label_that_looks_like_a_gap_is_a_label():
     assert result.get("kappa_quadratic") is None
 
 
+@pytest.mark.parametrize("header", ["item", "prompt_id"])
+def test_a_name_that_the_systems_share_is_a_case(header):
+    both = pd.concat(
+        [LONG.assign(model="new"), LONG.assign(model="old", score=LONG["score"] // 2 + 1)]
+    )
+    named = both.assign(cluster=both["item"], item=both["item"] + ":" + both["model"])
+    result = analysed(both.rename(columns={"item": header}).to_csv(index=False), judges=["llm"])
+    assert result.values == analyse(named, (1, 5), judges=["llm"]).values
+    assert result.get("paired_difference", "composite").n == 3
+    assert "read as a case" in result.notes[0]
+
+
+def test_a_model_column_that_describes_the_raters_does_not_split_items():
+    with pytest.raises(UserError, match="another system"):
+        analyse(LONG.assign(model=LONG["rater"]), (1, 5), judges=["llm"])
+
+
+def test_a_model_among_the_raters_is_pointed_out():
+    text = "item,ann,gpt-4o,LLM judge,Judge 1\n1,2,3,4,5\n"
+    assert "like models: 'LLM judge', 'gpt-4o'." in analysed(text).notes[-1]
+    assert "like models" not in str(analysed(text, judges=["gpt-4o", "LLM judge"]).notes)
+
+
+def test_a_label_studio_control_on_another_scale_can_be_ignored():
+    tasks = json.loads(label_studio())
+    for task in tasks:
+        task["data"] |= {"prompt_id": "one", "model": "m"}
+        task["annotations"][0]["result"].append(
+            {"from_name": "safe", "value": {"choices": ["Yes"]}}
+        )
+    with pytest.raises(UserError, match="'Yes' by 'ann' on 'safe'"):
+        analysed(json.dumps(tasks))
+    summary = analysed(json.dumps(tasks), ignore=["safe"]).summary
+    assert (summary.criteria, summary.systems, summary.clusters) == (["depth", "style"], ["m"], 1)
+
+
 HEAD = "item,cluster,criterion,rater,rater_kind,score\np,c,depth,ann,human,1\n"
 
 
