@@ -138,7 +138,7 @@ def _domain_skew(study: Study) -> Iterator[str]:
 
 def _procedure(study: Study) -> str:
     design, unit = study.design, study.unit
-    sentences = [str(study.source.get("summary", "")).rstrip(".")]
+    sentences = [str(study.source.get("methods") or study.source.get("summary", "")).rstrip(".")]
     plan = f"The design had {design.pairs} {unit}s (seed {design.seed})"
     if design.shared == design.pairs:
         sentences.append(f"{plan}, each for every rater")

@@ -69,6 +69,8 @@ def open_table(source: Source, name: str, chosen: ColumnChoices) -> tuple[Table,
     }
     prompts = [*map(column_key, chosen.prompt)] or [each for each in _PROMPTS if each in free]
     responses = _response_columns(chosen, free, single["system"])
+    if not prompts and "text" in free and all(r.column.startswith("summary") for r in responses):
+        prompts = ["text"]  # nobody can rate a summary without what it summarises
     if not responses:
         found = ", ".join(repr(header[:40]) for header in table.headers[:12] if header)
         raise UserError(

@@ -40,16 +40,18 @@ def table_pool(
     taken: Counter[str] = Counter()
     items = [_item(each, striker, taken) for each in groups]
     match_ups = {systems_of(each) for each in groups if len(each) == 2}
-    summary = [
-        _what_was_made(name, groups, systems),
-        *_what_is_shown(layout, striker.count),
-    ]
+    made = _what_was_made(name, groups, systems)
     caveats = [_MIXED_ARMS] * (len(match_ups) > 1) + [BORROWED_RUBRIC] * (rubric is None)
     return Pool(
         items=items,
         rubric=rubric or medley_rubric(),
         pairing=PAIRED if match_ups else SINGLE,
-        source={"summary": " ".join(summary), "file": name, "systems": [s for s in systems if s]},
+        source={
+            "summary": " ".join([made, *_what_is_shown(layout, striker.count)]),
+            "methods": f"The material was {made}",
+            "file": name,
+            "systems": [s for s in systems if s],
+        },
         caveats=caveats,
         hidden_names=hidden,
         scripted=any(map(is_scripted, systems)),

@@ -40,6 +40,13 @@ def test_two_systems_a_prompt_are_paired_with_arms_in_name_order():
     assert (pool.pairing, pool.caveats) == ("own_pairs", [])
 
 
+def test_the_text_beside_a_summary_is_shown_and_is_the_case():
+    pool = pool_of("text,summary,model\nLong,s1,zeta\nLong,s2,alpha\n")
+    assert texts(pool) == [["s2", "s1"]]
+    assert pool.items[0].context.sections[0].text == "Long"
+    assert pool.source["methods"].startswith("The material was 1 pair on 1 case")
+
+
 def test_systems_sets_the_arms_and_pairing_can_part_them():
     assert texts(pool_of(LONG, systems=["zeta", "alpha"])) == [["z1", "a1"], ["z2", "a2"]]
     single = pool_of(LONG, pairing="single")
