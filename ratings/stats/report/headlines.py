@@ -32,7 +32,7 @@ def is_sparse(result: Analysis) -> bool:
     return len(summary.humans) > 5 and summary.scores < everything / 2
 
 
-def _range(result: Analysis, statistic: str, *raters: str) -> str:
+def range_over_dimensions(result: Analysis, statistic: str, *raters: str) -> str:
     found = (result.get(statistic, criterion, *raters) for criterion in dimensions(result))
     values = [each.value for each in found if each and each.value is not None]
     if len(values) < 2:
@@ -58,7 +58,7 @@ def _agreement(result: Analysis) -> Headline:
     if not found or found.value is None:
         return _unavailable("Rater agreement (kappa)", kappa)
     sentence = f"{name}: 0 is chance, and 1 is the same scores throughout.{over}"
-    if spread := _range(result, found.statistic):
+    if spread := range_over_dimensions(result, found.statistic):
         sentence += f" Pooling counts differences between dimensions as agreement.{spread}"
     return Headline(title, number(found), sentence)
 
@@ -111,10 +111,13 @@ def _convergence(result: Analysis) -> Headline:
             f"Response-profile convergence, by Spearman: 1 if {who} ranks all scores as the "
             "raters' mean does, 0 if unrelated. It ignores leniency."
         )
-    return Headline(title, number(best), sentence + _range(result, statistic, *best.raters))
+    return Headline(
+        title, number(best), sentence + range_over_dimensions(result, statistic, *best.raters)
+    )
 
 
-def cautions(result: Analysis) -> Iterator[str]:
+def weaknesses(result: Analysis) -> Iterator[str]:
+    """What limits the figures. A paper has to say it too."""
     summary, settings = result.summary, result.settings
     yield from settings.caveats
     if len(summary.humans) == 1:
@@ -134,6 +137,13 @@ def cautions(result: Analysis) -> Iterator[str]:
             f"Most scores {where} on {listed(names)}. Kappa there rests on the few that are not, "
             "and with few cases its intervals, and the judge's gap, can be too narrow."
         )
+    if settings.scale.nominal and summary.shared_clusters:
+        yield "The intervals' coverage was tested on ordered scales, and not on labels."
+
+
+def cautions(result: Analysis) -> Iterator[str]:
+    summary, settings = result.summary, result.settings
+    yield from weaknesses(result)
     if "with_excluded" in result.subsets:
         yield (
             f"The figures leave out {counted(len(settings.excluded), 'excluded rater')}. The "

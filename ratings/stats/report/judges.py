@@ -61,8 +61,6 @@ def _verdicts(result: Analysis, judge: str, suffix: str) -> Table:
         )
     note = (
         "Chance is taken within each dimension, so the pooled kappas here are not the headline's. "
-    )
-    note += (
         f"Each dimension's verdict uses a {100 - 5 / len(rows[1:]):.4g}% interval, to allow for "
         "their number, and seldom settles with under 100 cases. "
         if dimensions(result)

@@ -16,12 +16,13 @@ from ratings.stats.report.document import (
     listed,
     spelled,
 )
+from ratings.stats.report.headlines import range_over_dimensions, weaknesses
 from ratings.stats.result import COMPOSITE, POOLED, Analysis
 
 
 def methods(result: Analysis) -> str:
     parts = [*result.labels, *_design(result), *_agreement(result), *_judges(result)]
-    return " ".join(filter(None, [*parts, _intervals(result), *result.settings.caveats]))
+    return " ".join(filter(None, [*parts, _intervals(result), *weaknesses(result)]))
 
 
 def _design(result: Analysis) -> Iterator[str]:
@@ -58,6 +59,8 @@ def _agreement(result: Analysis) -> Iterator[str]:
         f"{spelled(kappa)}, and Krippendorff's {'nominal' if nominal else 'ordinal'} alpha was "
         f"{spelled(result.get(alpha_of(result)))}."
     )
+    if spread := range_over_dimensions(result, kappa_of(result)):
+        yield spread.replace("it runs", "kappa ran").strip()
     comparable = result.subsets.get("comparable")
     difference = (comparable or result).get("paired_difference", COMPOSITE)
     if difference and difference.n:
@@ -79,6 +82,8 @@ def _judges(result: Analysis) -> Iterator[str]:
         f"judge was supported if the gap's lower limit exceeded -{margin:g} and the lower limit of "
         f"the raters' kappa exceeded {gap.floor(margin):g}."
     )
+    if len(judges) > 1:
+        yield "We did not adjust for the number of judges."
     for judge in judges:
         found = result.get("judge_gap", POOLED, judge)
         sentence = (
@@ -97,6 +102,17 @@ def _judges(result: Analysis) -> Iterator[str]:
                 f"{spelled(rho)}, and its mean difference from them "
                 f"{spelled(result.get('mean_bias', POOLED, judge), signed=True)}."
             )
+        yield from _held_out(result, judge)
+
+
+def _held_out(result: Analysis, judge: str) -> Iterator[str]:
+    apart = result.subsets.get("held_out")
+    found = apart.get("judge_gap", POOLED, judge) if apart else None
+    if found and found.value is not None:
+        yield (
+            f"On the {counted(found.cases or 0, 'held-out case')} alone, the gap was "
+            f"{spelled(found, signed=True)}: {badge(found).text}."
+        )
 
 
 def _by_dimension(result: Analysis, judge: str) -> Iterator[str]:

@@ -99,8 +99,8 @@ def gaps(result: Analysis, judge: str, suffix: str) -> Figure:
 
     caption = (
         f"Support needs the whole interval right of the dashed margin (-{margin:g}), and raters "
-        "who agree. Thick lines are 95% intervals; a dimension's verdict uses the thin one."
-    )
+        "who agree. Thick lines are 95% intervals."
+    ) + " A dimension's verdict uses the thin one." * (len(rows) > 1)
     return Figure(f"gap{suffix}", "The gap and the margin", caption, draw, _height(len(rows), 2))
 
 
@@ -191,7 +191,9 @@ def confusion(result: Analysis, judge: str | None = None, suffix: str = "") -> F
 
     shading = "over all dimensions, shaded by the share of each column."
     if judge:
-        caption = f"Counts {shading} The judge's score is rounded for this figure alone."
+        caption = f"Counts {shading}"
+        if not result.settings.scale.nominal:
+            caption += " The judge's score is rounded for this figure alone."
         return Figure(f"judge-confusion{suffix}", "Scores: judge against rater", caption, draw, 3.6)
     caption = f"Counts {shading} Each pair of scores counts in both orders."
     return Figure("confusion", "Scores: rater against rater", caption, draw, 3.6)

@@ -45,6 +45,7 @@ def agreement(result: Analysis) -> Section:
             "rater and ICC(2,k) that of all raters' mean, on the units that everyone rated"
             f" ({getattr(result.get('icc_2_1'), 'n', 0):,} pooled)."
         )
+    note += _pairs_averaged(result)
     rows = [
         [
             Cell(title),
@@ -61,6 +62,20 @@ def agreement(result: Analysis) -> Section:
         figures = [plots.agreement(result), plots.confusion(result)]
     intro = "A unit is one response on one dimension. Kappa takes each name to be one person."
     return Section("agreement", "Do the raters agree?", [intro], [table], figures)
+
+
+def _pairs_averaged(result: Analysis) -> str:
+    """With sparse overlap, far more pairs share enough units pooled than on one dimension."""
+    kappas = (result.get(kappa_of(result), criterion) for criterion in rows_of(result))
+    pairs = [each.pairs for each in kappas if each and each.pairs]
+    if max(pairs, default=0) < 2:
+        return ""
+    if len(set(pairs)) == 1:
+        return f" Kappa is the mean over {pairs[0]:,} pairs of raters."
+    return (
+        f" Kappa is the mean over the pairs of raters who share enough units: from {min(pairs):,} "
+        f"to {max(pairs):,} pairs in a row, so the rows' kappas do not compare."
+    )
 
 
 def _coefficient(result: Analysis, name: str, criterion: str) -> Cell:

@@ -1,6 +1,6 @@
 """The verdict on a judge, in words, with what a reader must know beside it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ratings.stats import gap
 from ratings.stats.alt_test import PASS_RATE
@@ -19,6 +19,10 @@ from ratings.stats.result import COMPOSITE, POOLED, Analysis, Value
 
 LOW_BAR = 0.4
 WIDE_APART = 1 / 3  # of the scale
+_SCOPE = (
+    "Any support is for these raters, this mix of systems and the judge as it was used here. A "
+    "judge's mean of several scores is steadier than a person's single score."
+)
 
 
 def overall(result: Analysis) -> Verdict:
@@ -38,16 +42,12 @@ def overall(result: Analysis) -> Verdict:
             f"Of {len(judges)} judges, the data support {listed(by_word[word])} as a stand-in "
             "for a rater."
         )
-        points = [
-            (
-                f"Each verdict allows for one judge. Among {len(judges)}, one may pass by luck: "
-                "confirm your choice on cases that played no part in making it."
-            )
-        ]
+        points = [_luck(judges)]
         points += [f"{j}: {p}" for j in by_word[word] for p in of_judge(result, j).points]
     else:
         sentence = f"None of the {len(judges)} judges is shown to be a stand-in for a rater."
-        points = list(_supported_in_part(result))
+        if points := list(_supported_in_part(result)):
+            points += [*_low_bar(result, *judges), _luck(judges), _SCOPE, *_easy_contrast(result)]
     detail = " ".join(
         _GROUP[word].format(_some(len(names), len(judges)))
         for word, names in by_word.items()
@@ -62,6 +62,13 @@ def overall(result: Analysis) -> Verdict:
             f"margin is -{result.settings.margin:g}."
         )
     return Verdict(word, sentence, detail, points, list(found.items()), "judge")
+
+
+def _luck(judges: Sequence[str]) -> str:
+    return (
+        f"Each verdict allows for one judge. Among {len(judges)}, one may pass by luck: "
+        "confirm your choice on cases that played no part in making it."
+    )
 
 
 def _supported_in_part(result: Analysis) -> Iterator[str]:
@@ -104,6 +111,8 @@ def of_judge(result: Analysis, judge: str) -> Verdict:
             f"standard needs more than {gap.floor(margin):g}. A clearer rubric or more "
             "training may raise it."
         )
+        if people.high is not None and people.high > gap.floor(margin):
+            detail += " So may more cases: the interval reaches past that floor."
     else:
         detail = (
             f"Within dimensions, its kappa with a rater is {decimal(judged.value)}, and the "
@@ -121,7 +130,7 @@ def of_judge(result: Analysis, judge: str) -> Verdict:
 _SENTENCES = {
     gap.SUPPORTED: "{} agrees with the raters about as well as they do with each other, or better.",
     gap.NOT_SUPPORTED: "{} agrees with the raters clearly less than they agree with each other.",
-    gap.NO_VERDICT: "The raters agree too little to be a standard for {}.",
+    gap.NO_VERDICT: "In these ratings, the raters agree too little to be a standard for {}.",
     gap.INCONCLUSIVE: "These ratings cannot tell whether {} can stand in for a rater.",
 }
 
@@ -163,10 +172,7 @@ def _points(result: Analysis, found: Value) -> Iterator[str]:
     yield from _careless(result, judge)
     yield from _against_alt_test(result, found)
     if found.verdict == gap.SUPPORTED or passed:
-        yield (
-            "Any support is for these raters, this mix of systems and the judge as it was used "
-            "here. A judge's mean of several scores is steadier than a person's single score."
-        )
+        yield _SCOPE
         yield from _easy_contrast(result)
         if "held_out" in result.subsets:
             yield _held_out(result, judge)
@@ -192,9 +198,10 @@ def _easy_contrast(result: Analysis) -> Iterator[str]:
         )
 
 
-def _low_bar(result: Analysis, judge: str) -> Iterator[str]:
+def _low_bar(result: Analysis, *judges: str) -> Iterator[str]:
     standards = [
         people.value
+        for judge in judges
         for criterion in (POOLED, *dimensions(result))
         if badge(result.get("judge_gap", criterion, judge)).text == gap.SUPPORTED
         and (people := result.get("judge_gap_human_kappa", criterion, judge))
@@ -202,7 +209,7 @@ def _low_bar(result: Analysis, judge: str) -> Iterator[str]:
     ]
     if standards and min(standards) < LOW_BAR:
         yield (
-            "The bar is low: where it is supported, the raters' own kappa is as little as "
+            "The bar is low: where there is support, the raters' own kappa is as little as "
             f"{decimal(min(standards))}. As good as one rater need not be good enough."
         )
 

@@ -111,3 +111,37 @@ def test_judges_are_compared_on_all_tuning_and_held_out_cases():
         first, second = (result.get(name, "*", judge).value for judge in ("judge", "tuned"))
         difference = result.get(f"{name}_difference", "*", "judge", "tuned")
         assert difference.value == pytest.approx(first - second)
+
+
+def test_support_on_one_dimension_among_several_judges_comes_with_its_limits():
+    scores = study(pairs=150, dimensions=3, judge_noise=0.2)
+    scores[-1, :, :, 1:] = 3 - scores[-1, :, :, 1:]
+    frame = as_frame(scores)
+    other = frame[frame["rater"] == "judge"].assign(rater="other", score=1)
+    verdict = compose(analyse(pd.concat([frame, other]), (0, 3))).verdict
+    assert verdict.word == "not supported"
+    for words in ("On d0 alone, the data support judge", "by luck", "mix of systems"):
+        assert words in " ".join(verdict.points)
+
+
+def test_raters_who_may_yet_be_a_standard_are_told_so():
+    frame = pd.DataFrame({"a": [0, 1, 2, 3] * 2, "b": [0, 1, 2, 3, 3, 2, 1, 0], "j": 1})
+    verdict = compose(analyse(frame.rename_axis("item"), (0, 3), judges=["j"])).verdict
+    assert verdict.word == "no verdict"
+    assert "So may more cases" in verdict.detail
+
+
+def test_the_methods_give_what_a_pooled_figure_would_hide():
+    scores = study(pairs=30)
+    scores[:, 3:, :, 0] = 3
+    methods = compose(analyse(as_frame(scores), (0, 3), holdout=0.3)).methods
+    for words in ("dimensions kappa ran from", "On the 9 held-out cases", "end of the scale on d0"):
+        assert words in methods
+
+
+def test_kappas_over_different_pairs_of_raters_are_not_offered_for_comparison():
+    scores = study(pairs=20)
+    scores[0, 2:] = np.nan
+    sections = compose(analyse(as_frame(scores), (0, 3))).sections
+    [table] = next(each for each in sections if each.title == "Do the raters agree?").tables
+    assert "from 1 to 3 pairs" in table.note
