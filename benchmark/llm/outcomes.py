@@ -11,11 +11,13 @@ from typing import Any
 
 from benchmark.core.json_text import storable
 from benchmark.llm.requests import ADAPTABLE
+from benchmark.llm.tokens import HOW_TO_MEND
 
 _MAX_WAIT = 3600.0
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance|billing_hard_limit|billing_not_active")
 _BAD_KEY = re.compile(r"api[ _-]?key", re.IGNORECASE)
 _UNKNOWN_MODEL = re.compile(r"not a valid model|invalid model|model_not_found", re.IGNORECASE)
+_NO_ROOM = re.compile(r"(?i)context[ _](?:length|size|window)|maximum model length")
 _NOT_TAKEN = re.compile(r"(?i)support|unknown|unrecogni|not permitted|not allowed|deprecated")
 
 
@@ -91,13 +93,20 @@ def _failure(status: int, headers: Mapping[str, str], error: Any) -> CallError:
     if status == 200:
         code = str(details.get("code"))
         status = int(code) if re.fullmatch(r"[45][0-9][0-9]", code) else 502
-    said = " ".join(str(details.get("message") or error).split())[:300]
+    # OpenRouter says only "Provider returned error", and passes the cause on as `raw`.
+    upstream = _mapping(details.get("metadata")).get("raw") or ""
+    said = " ".join(f"{details.get('message') or error} {upstream}".split())[:300]
     whole = f"{said} {details.get('code')} {details.get('type')} {details.get('param')}"
     message = f"HTTP {status}: {said}"
+    wait = _retry_after(headers)
+    if status == 402 and wait is not None:  # OpenRouter: the credit is held by calls in flight
+        return CallError(Trouble.OVERLOADED, message, wait=wait)
     if cause := _blocking_cause(status, whole):
         return CallError(Trouble.BLOCKED, f"{cause} ({message})")
     if status in (408, 409, 425, 429) or status >= 500:
-        return CallError(Trouble.OVERLOADED, message, wait=_retry_after(headers))
+        return CallError(Trouble.OVERLOADED, message, wait=wait)
+    if _NO_ROOM.search(whole):
+        return CallError(Trouble.REJECTED, f"{message.rstrip('.')}. {HOW_TO_MEND}")
     named = [(found.start(), name) for name in ADAPTABLE if (found := re.search(name, whole))]
     if named and _NOT_TAKEN.search(whole) and not re.search("too large|at most", whole):
         return CallError(Trouble.PARAMETER, message, parameter=min(named)[1])

@@ -50,6 +50,7 @@ _NAMES = {
     r"(?:gemini|gemma)-.+": GOOGLE,
 }
 _REASONING = re.compile(r"(?:ft:)?(?:o[1-9](?:-.+)?|gpt-[5-9](?!.*chat).*)")
+_THINKING = re.compile(r"gemini-(?![12]\.0|1\.5)|gpt-oss|deepseek-r1|grok-[4-9]|thinking")
 _MAX_NAME = 200
 
 
@@ -82,12 +83,21 @@ class ModelSpec:
         """The name that the server knows. OpenRouter has models of its own under `openrouter/`."""
         prefix, _, rest = self.name.partition("/")
         ours = f"{prefix}/" in _PREFIXES and (prefix != "openrouter" or "/" in rest)
-        return rest if ours else self.name
+        return rest if ours and rest else self.name
 
     @property
     def reasons(self) -> bool:
         """Whether it is one of OpenAI's reasoning models, which refuse two usual parameters."""
         return bool(_REASONING.fullmatch(self.served_name))
+
+    @property
+    def thinks(self) -> bool:
+        """Whether it is known to think out of its token limit, on a server with room for that."""
+        name = self.served_name.rpartition("/")[2]
+        hosted = self.provider in (GOOGLE, OPENROUTER)
+        return self.reasons or bool(
+            hosted and (_REASONING.fullmatch(name) or _THINKING.search(name))
+        )
 
 
 def resolve(

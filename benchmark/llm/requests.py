@@ -7,7 +7,7 @@ from typing import Any
 
 from benchmark.core.errors import UserError
 from benchmark.core.prompts import Prompt
-from benchmark.llm.providers import ModelSpec
+from benchmark.llm.providers import OPENROUTER, ModelSpec
 
 REPLY_FORMATS = ("text", "json", "schema")
 ADAPTABLE = ("max_tokens", "max_completion_tokens", "temperature", "seed")
@@ -45,7 +45,7 @@ class Parameters:
 
 
 def token_limit(spec: ModelSpec, parameters: Parameters, cut_offs: int = 0) -> int:
-    usual = _REASONING_LIMIT if spec.reasons else _USUAL_LIMIT
+    usual = _REASONING_LIMIT if spec.thinks else _USUAL_LIMIT
     return parameters.max_tokens or usual << cut_offs
 
 
@@ -66,6 +66,10 @@ def request_options(
         options["temperature"] = parameters.temperature
     if spec.provider.takes_seed:
         options["seed"] = parameters.seed
+    if (
+        spec.provider == OPENROUTER
+    ):  # or it drops the middle of a prompt that a small model can't hold
+        options["plugins"] = [{"id": "context-compression", "enabled": False}]
     if parameters.reasoning_effort:
         options["reasoning_effort"] = parameters.reasoning_effort
     if parameters.reply_format == "schema" and prompt.schema:

@@ -31,12 +31,13 @@ def ask(server, *script, **options):
         error(429),
         error(500),
         error(503, headers={"Retry-After": "0"}),
+        error(402, headers={"Retry-After": "0"}),
         Response(json.dumps({"error": {"code": 502, "message": "Upstream is down"}})),
         Response("<html>Please sign in</html>", headers={"Content-Type": "text/html"}),
         Response('{"choices": [{"mess'),
         Response("{", headers={"Content-Length": 99, "Connection": "close"}),
     ],
-    ids=["429", "500", "503", "error in a 200", "html", "broken json", "dropped"],
+    ids=["429", "500", "503", "402 for now", "error in a 200", "html", "broken json", "dropped"],
 )
 def test_a_passing_error_is_recorded_and_tried_again(fake_openai, trouble):
     _, call = ask(fake_openai, trouble, "fine")
@@ -96,6 +97,20 @@ def test_a_request_that_cannot_succeed_fails_at_once(fake_openai):
     progress, call = ask(fake_openai, error(400, "The context is too long."), "fine", count=2)
     assert (progress.done, progress.failed, len(fake_openai.requests)) == (1, 1, 2)
     assert "context is too long" in call.error
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"object": "error", "message": "This model's maximum context length is 8192 tokens."},
+        {"error": {"message": "Provider returned error", "metadata": {"raw": "Context size 8192"}}},
+    ],
+    ids=["vLLM", "OpenRouter"],
+)
+def test_a_context_that_is_too_small_is_named_with_its_remedy(fake_openai, body):
+    _, call = ask(fake_openai, Response(json.dumps(body), 400))
+    assert "8192" in call.error
+    assert "--max-model-len" in call.error
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from benchmark.core.errors import UserError
 from benchmark.core.prompts import solo_prompt
 from benchmark.llm.client import api_key
 from benchmark.llm.providers import Price, read_price, resolve
-from benchmark.llm.requests import Parameters, request_options
+from benchmark.llm.requests import Parameters, request_options, token_limit
 from tests.support.cases import make_case
 
 PROMPT = solo_prompt(make_case())
@@ -78,6 +78,28 @@ def test_each_provider_is_asked_in_its_dialect():
         == options("gemini-x").keys()
         == {"model", "max_tokens", "temperature"}
     )
+
+
+@pytest.mark.parametrize("name", ["vllm", "ollama", "llamacpp"])
+def test_a_model_that_is_served_under_its_servers_name_keeps_it(name):
+    assert resolve(name, base_url="http://lab.example/v1").served_name == name
+
+
+def test_openrouter_is_told_not_to_shorten_a_prompt():
+    assert options("google/gemma-2-9b-it")["plugins"] == [
+        {"id": "context-compression", "enabled": False}
+    ]
+
+
+@pytest.mark.parametrize(
+    ("limit", "names"),
+    [
+        (16384, "o3 gemini-2.5-pro google/gemini-3-pro openai/gpt-5 deepseek/deepseek-r1"),
+        (4096, "gpt-4.1 gemini-2.0-flash gemma-3-27b-it openai/gpt-4o vllm/openai/gpt-oss-20b"),
+    ],
+)
+def test_a_hosted_model_that_thinks_gets_room_at_the_first_try(limit, names):
+    assert {token_limit(resolve(name), Parameters()) for name in names.split()} == {limit}
 
 
 def test_the_schema_is_nested_and_its_strings_can_be_bounded():
