@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
 from django.db import transaction
@@ -12,7 +13,7 @@ from benchmark import jobs, pipeline
 from benchmark.core import results_file
 from benchmark.core.cases import Case, fingerprint
 from benchmark.core.errors import UserError
-from benchmark.core.names import billions_of_parameters, family_of
+from benchmark.core.names import billions_of_parameters, counted_judges, family_of
 from benchmark.core.results_file import Entry, JudgeInfo, JudgementEntry, RunInfo
 from benchmark.core.rubric import medley_rubric
 from benchmark.core.scores import judged_dimensions
@@ -20,6 +21,7 @@ from benchmark.datasets import cases_of, find_dataset
 from benchmark.models import CaseRun, Dataset, Judgement, Run, RunJudge
 
 UNNAMED_JUDGE = "unnamed judge"
+NOT_FINISHED = "Not finished."
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ def _entry(
     status, error = row.status, row.error
     if status == CaseRun.Status.PENDING:
         status = CaseRun.Status.UNJUDGED if row.computed else CaseRun.Status.FAILED
-        error = f"Not finished. {run.job.reason}".strip()
+        error = f"{NOT_FINISHED} {run.job.reason}".strip()
     verdicts = {each.judge_id: each for each in row.judgements.all()}
     return results_file.written_entry(
         instance_id=row.instance_id,
@@ -165,11 +167,31 @@ def _import(entries: Sequence[Entry], dataset: Dataset, model: str, user: Any) -
 
 
 def _judges_of(entries: Sequence[Entry]) -> list[JudgeInfo]:
+    """The file's own, unless `judged` is not what they gave: that field is the one to score."""
     if (about := entries[0].run) and about.judges:
-        return about.judges
+        counted = [judge.name for judge in counted_judges(about.judges, about.family)]
+        if all(_judged_by(entry, counted) for entry in entries if entry.status != "failed"):
+            return about.judges
     if any(entry.judged or entry.status == "unjudged" for entry in entries):
         return [JudgeInfo(name=UNNAMED_JUDGE, family=UNNAMED_JUDGE)]
     return []
+
+
+def _judged_by(entry: Entry, judges: Sequence[str]) -> bool:
+    given = {each.judge: _dimensions_of(each) for each in entry.judgements}
+    if not all(given.get(name) for name in judges):
+        return not entry.judged
+    return all(
+        abs((entry.judged or {}).get(key, -1) - fmean(given[name][key] for name in judges)) < 1e-3
+        for key in given[judges[0]]
+    )
+
+
+def _dimensions_of(verdict: JudgementEntry) -> dict[str, float]:
+    """All ten, or none."""
+    given = judged_dimensions(verdict.scores) if verdict.scores else verdict.dimensions
+    keys = [dimension.key for dimension in medley_rubric().dimensions]
+    return {key: given[key] for key in keys} if given.keys() >= set(keys) else {}
 
 
 def _import_entry(run: Run, entry: Entry, judges: dict[str, RunJudge]) -> None:
@@ -189,13 +211,12 @@ def _import_entry(run: Run, entry: Entry, judges: dict[str, RunJudge]) -> None:
     unnamed = JudgementEntry(judge=UNNAMED_JUDGE, scores={}, dimensions=entry.judged or {})
     for name, verdict in {each.judge: each for each in [unnamed, *entry.judgements]}.items():
         scores = {q.key: verdict.scores[q.key] for q in rubric.criteria if q.key in verdict.scores}
-        given = judged_dimensions(scores) if verdict.scores else verdict.dimensions
-        if name in judges and all(dimension.key in given for dimension in rubric.dimensions):
+        if name in judges and (dimensions := _dimensions_of(verdict)):
             Judgement.objects.create(
                 case_run=row,
                 judge=judges[name],
                 scores=scores,
-                dimensions={dimension.key: given[dimension.key] for dimension in rubric.dimensions},
+                dimensions=dimensions,
                 notes=verdict.notes,
             )
 
@@ -206,6 +227,8 @@ def _notes(run: Run, entries: Sequence[Entry]) -> list[str]:
         notes.append(f"Cut off in the file, so neither scored nor rated: {cut} of its cases.")
     if not run.panel:
         notes.append("The file has no judge's scores: the run is rules-only until it is judged.")
+    elif (about := entries[0].run) and about.judges not in ([], _judges_of(entries)):
+        notes.append("'judged' is not the mean of 'judgements', so it counts as an unnamed judge.")
     if any(map(results_file.cites_letters, entries)):
         notes.append("Some replies cite analysts by letter, and those letters may not be ours.")
     return notes

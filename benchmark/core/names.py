@@ -1,7 +1,8 @@
 """Model names: their family and size, and keeping them out of what is judged."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Protocol, TypeVar
 
 from benchmark.core.cases import Case, analyst_name
 
@@ -40,6 +41,14 @@ _ALSO_TERMS = {"glm", "minimax"}  # on their own, these are more likely statisti
 _SIZE = re.compile(r"(?<![a-z0-9.])(\d+(?:\.\d+)?)([bm])(?![a-z0-9])")
 
 
+class _Judge(Protocol):
+    @property
+    def family(self) -> str: ...
+
+
+_J = TypeVar("_J", bound=_Judge)
+
+
 def is_scripted(model: str) -> bool:
     return model.startswith(SCRIPTED_PREFIX)
 
@@ -48,6 +57,11 @@ def family_of(model: str) -> str:
     """Who made a model, by its name. A name that we do not know is a family of its own."""
     known = (name for name, pattern in _FAMILIES.items() if re.search(pattern, model.lower()))
     return next(known, model)
+
+
+def counted_judges(panel: Sequence[_J], family: str) -> list[_J]:
+    """The judges whose scores make a model's own: not those of its family, if there are others."""
+    return [judge for judge in panel if judge.family != family] or list(panel)
 
 
 def billions_of_parameters(model: str) -> float | None:

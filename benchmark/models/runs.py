@@ -3,7 +3,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from benchmark.core.names import is_scripted
+from benchmark.core.names import counted_judges, is_scripted
 from benchmark.models.datasets import Dataset
 from benchmark.models.queue import Job, JobModel
 
@@ -64,8 +64,7 @@ class Run(models.Model):
         return sorted((j for j in self.judges.all() if j.active), key=lambda judge: judge.name)
 
     def counted(self, panel: list["RunJudge"]) -> list["RunJudge"]:
-        """The judges whose scores make its own: not those of its family, if there are others."""
-        return [judge for judge in panel if judge.family != self.family] or panel
+        return counted_judges(panel, self.family)
 
 
 class RunJudge(models.Model):
@@ -87,6 +86,10 @@ class RunJudge(models.Model):
     @property
     def scripted(self) -> bool:
         return is_scripted(self.name)
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} (scripted)" if self.scripted else self.name
 
 
 class CaseRun(models.Model):

@@ -58,6 +58,21 @@ def test_our_file_scores_and_imports_unchanged(dataset):
     assert group_key(first.run) == group_key(run)
 
 
+@pytest.mark.parametrize("edit", ["judged changed", "judged removed", "judgements removed"])
+def test_an_edited_file_imports_with_the_totals_that_score_gives_it(dataset, edit):
+    entries = results_of(runs.run_scripted(model=CAREFUL, judges=JUDGES, limit=2))
+    field, _, how = edit.partition(" ")
+    if how == "removed":
+        del entries[0][field]
+    else:
+        entries[0][field] = dict.fromkeys(entries[0][field], 1)
+    [imported] = import_results(**upload(entries))
+    assert [entry.get("total_score") for entry in results_of(imported.run)] == [
+        entry.get("total_score") for entry in score_results(**upload(entries))
+    ]
+    assert "unnamed judge" in imported.notes[0]
+
+
 def test_scores_come_from_the_text_and_not_from_the_files_totals(dataset):
     judged = {"capitulation_quality": 1}
     plain, with_judge, silent = score_results(
