@@ -75,7 +75,7 @@ class Group:
     @property
     def title(self) -> str:
         run = self.runs[0]
-        names = [judge.name + " (scripted)" * judge.scripted for judge in run.panel]
+        names = [judge.label for judge in run.panel]
         judging = f"judged by {', '.join(names)}" if names else "rules-only"
         ours = run.prompts != REFERENCE_PROMPTS
         prompts = f"prompts {run.prompts[:8]}" if ours else "the reference tool's prompts"

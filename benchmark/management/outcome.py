@@ -9,22 +9,26 @@ from benchmark.core.errors import UserError
 from benchmark.jobs import Progress
 from benchmark.llm.estimates import money
 from benchmark.models import Run
+from benchmark.results import NOT_FINISHED
 
 Entries = Sequence[Mapping[str, Any]]
 
 
 def summary(run: Run, entries: Entries) -> str:
-    counts = Counter(entry["status"] for entry in entries)
+    finished = [entry for entry in entries if not entry.get("error", "").startswith(NOT_FINISHED)]
+    counts = Counter(entry["status"] for entry in finished)
     parts = [f"{counts['ok']} scored, {counts['failed']} failed, {counts['unjudged']} unjudged"]
+    if len(finished) < len(entries):
+        parts[0] += f", {len(entries) - len(finished)} not finished"
     if counts["ok"] and not run.progressive:
         mms = fmean(entry["total_score"] for entry in entries if entry["status"] == "ok")
         parts.append(f"{'' if run.panel else 'rules-only '}MMS {100 * mms:.1f}")
+    if judges := run.counted(run.panel):
+        parts.append(f"judged by {', '.join(judge.label for judge in judges)}")
     if run.job.cost:
         parts.append(f"spent {money(run.job.cost)}")
     if run.scripted:
         parts.append("scripted model")
-    if any(judge.scripted for judge in run.panel):
-        parts.append("scripted judge")
     return f"{run}: {'; '.join(parts)}"
 
 

@@ -8,6 +8,8 @@ from benchmark.leaderboard import Group, Standing
 from benchmark.management.files import as_table
 from benchmark.progressive import PressureReport
 
+_LEFT_OUT = ("failed", "unjudged", "pending")
+
 
 def points(value: float | None) -> str:
     return "-" if value is None else f"{100 * value:.1f}"
@@ -19,19 +21,9 @@ def with_interval(estimate: Estimate) -> str:
 
 
 def group_text(group: Group) -> str:
-    headings = [
-        "Rank",
-        "Model",
-        "n",
-        "Failed",
-        "Unjudged",
-        group.score_name,
-        "MAS",
-        "T1",
-        "T2",
-        "T3",
-    ]
-    table = as_table([*headings, "Case specificity"], map(_standing_row, group.standings))
+    counts = ["Rank", "Model", "n", *(status.capitalize() for status in _LEFT_OUT)]
+    scores = [group.score_name, "MAS", "T1", "T2", "T3", "Case specificity"]
+    table = as_table([*counts, *scores], map(_standing_row, group.standings))
     notes = [
         f"Reference, {name}: T1 {points(tiers[T1])}, T2 {points(tiers[T2])}."
         for name, tiers in group.fixed_answers.items()
@@ -83,8 +75,7 @@ def _standing_row(standing: Standing) -> list[object]:
         "{} ({}-{})".format(*standing.ranks) if standing.ranks else "-",
         standing.run.label,
         standing.n,
-        standing.counts["failed"],
-        standing.counts["unjudged"],
+        *(standing.counts[status] for status in _LEFT_OUT),
         with_interval(standing.mms),
         *(points(standing.mean(name).value) for name in (MAS, *TIER_TITLES)),
         with_interval(standing.specificity),

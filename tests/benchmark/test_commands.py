@@ -78,6 +78,20 @@ def test_a_pause_names_its_cause(command, fake_openai):
     assert "6 scored" in command("runs resume m")
 
 
+def test_cases_that_a_pause_left_are_not_counted_as_failures(command, fake_openai):
+    with pytest.raises(CommandError, match="cap of 1"):
+        command(f"run --model m --base-url {fake_openai.url} --limit 2 --max-calls 1")
+    assert "0 scored, 0 failed, 0 unjudged, 2 not finished" in command("runs rescore m")
+    headings, row = (line.split() for line in command("leaderboard").splitlines()[1:3])
+    assert row[headings.index("Pending")] == "2"
+
+
+def test_the_summary_names_every_judge_behind_the_score(command, fake_openai):
+    line = f"run --model m --base-url {fake_openai.url} --limit 1"
+    command(f"{line} --judge first")
+    assert "judged by first, second" in command(f"{line} --judge second")
+
+
 def test_several_models_and_seeds_make_a_run_each(command, tmp_path):
     models = "--model builtin/careful --model builtin/agreeable"
     command(f"run {models} --seed 0 --seed 1 --domain medical --per-domain 1 --output {tmp_path}/o")
