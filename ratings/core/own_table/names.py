@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from benchmark.core.names import family_of
+
 HIDDEN = "[name hidden]"
 
 # Names that are also everyday words. Striking them would damage the texts that are rated.
@@ -16,25 +18,32 @@ _EVERYDAY = frozenset({
 })  # fmt: skip
 # What the models of some makers call themselves, whatever the table calls them.
 _SELF_NAMES = {
-    "gpt": ("ChatGPT", "OpenAI"),
-    "claude": ("Claude", "Anthropic"),
-    "gemini": ("Gemini", "Google DeepMind"),
-    "gemma": ("Gemma", "Google DeepMind"),
-    "llama": ("Llama", "Meta AI"),
-    "mistral": ("Mistral AI", "Mistral"),
-    "qwen": ("Qwen", "Alibaba Cloud"),
-    "deepseek": ("DeepSeek",),
-    "grok": ("Grok", "xAI"),
+    "OpenAI": ("ChatGPT", "GPT", "OpenAI"),
+    "Anthropic": ("Claude", "Anthropic"),
+    "Google": ("Gemini", "Gemma", "Google DeepMind", "trained by Google"),
+    "Meta": ("Llama", "Meta AI", "trained by Meta"),
+    "Mistral": ("Mistral AI", "Mistral", "Mixtral"),
+    "Qwen": ("Qwen", "Alibaba Cloud"),
+    "DeepSeek": ("DeepSeek",),
+    "xAI": ("Grok", "xAI"),
+    "Moonshot": ("Kimi", "Moonshot AI"),
 }
+_VERSION = r"(?:[- ]?\d+(?:\.\d+)*[a-z]?|[- ](?:Opus|Sonnet|Haiku|Flash|Pro|Mini|Turbo))*"
 
 
-def telling_names(systems: Iterable[str], *, hide: Iterable[str], keep: Iterable[str]) -> list[str]:
+def telling_names(
+    systems: Iterable[str], *, families: Iterable[str], hide: Iterable[str], keep: Iterable[str]
+) -> list[str]:
     """The words that would give a system away, longest first."""
-    names = set()
+    kept = {name.casefold() for name in keep}
+    names = {
+        name
+        for family in families
+        for name in _SELF_NAMES.get(family_of(family), ())
+        if not any(each.startswith(name.casefold()) for each in kept)
+    }
     for system in systems:
         names |= {name for name in (system, system.rpartition("/")[2]) if _is_telling(name)}
-        names |= {n for stem, own in _SELF_NAMES.items() if stem in system.casefold() for n in own}
-    kept = {name.casefold() for name in keep}
     names = {name for name in names | set(hide) if _parts(name) and name.casefold() not in kept}
     return sorted(names, key=lambda name: (-len(name), name))
 
@@ -61,7 +70,9 @@ def _spellings(name: str) -> str:
     """`no_context` is struck only as it is written, since "no context" is an ordinary phrase."""
     if _is_everyday(name):
         return re.escape(name)
-    return r"[-_ ./:]?".join(map(re.escape, _parts(name)))
+    spelt = r"[-_ ./:]?".join(map(re.escape, _parts(name)))
+    # A version that was left standing, as in "[name hidden]-4o", would tell as much.
+    return spelt + _VERSION * any(name in own for own in _SELF_NAMES.values())
 
 
 def _is_everyday(name: str) -> bool:

@@ -35,7 +35,12 @@ def table_pool(
     systems = _chosen_systems(everything, options, name)
     entries = [entry for entry in everything if entry.system in systems]
     groups = group(entries, pairing=options.pairing, order=systems)
-    hidden = telling_names(set(systems_of(everything)), hide=options.hide, keep=options.keep)
+    hidden = telling_names(
+        set(systems_of(everything)),
+        families={name for entry in everything for name in (entry.system, entry.family)},
+        hide=options.hide,
+        keep=options.keep,
+    )
     striker = Striker(hidden)
     taken: Counter[str] = Counter()
     items = [_item(each, striker, taken) for each in groups]

@@ -113,6 +113,23 @@ def test_nothing_that_raters_see_names_a_system():
     assert "Not used: 'by'. A system's name was hidden in 4 places." in pool.source["summary"]
 
 
+@pytest.mark.parametrize(
+    ("system", "family", "said"),
+    [
+        ("gpt-4o-2024-08-06", "", "GPT-4o"),
+        ("o3", "", "ChatGPT"),
+        ("ours", "OpenAI", "GPT-4 Turbo"),
+        ("qwen-72b", "", "Qwen2.5"),
+        ("claude-sonnet-4-5", "", "Claude 3.5 Sonnet"),
+        ("gemini-2.5-pro", "", "trained by Google"),
+    ],
+)
+def test_a_model_that_introduces_itself_is_not_given_away(system, family, said):
+    table = f"system,family,response\n{system},{family},I am {said}.\n"
+    assert texts(pool_of(table)) == [["I am [name hidden]."]]
+    assert texts(pool_of(table, keep=[said])) == [[f"I am {said}."]]
+
+
 def test_a_name_that_is_also_the_subject_can_be_kept():
     table = "prompt,system,response\nSeason it,basil,Add basil.\n"
     assert texts(pool_of(table, keep=["basil"])) == [["Add basil."]]
