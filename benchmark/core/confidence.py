@@ -11,6 +11,7 @@ _AMOUNT = re.compile(
     rf"(?:~|about )? ?({_NUMBER}) ?(%?)(?: ?(?:-|\u2013|to) ?({_NUMBER}) ?(%?))?(?: confiden\w+)?"
 )
 _LABEL = re.compile(r"(very[ _-]?)?(low|high)|(moderate|medium)")
+_RESTATED = re.compile(r"([a-z_ -]*[a-z])[ ,:\u2013-]+([0-9].*)")
 _REMARK = re.compile(r"([^()]+?) ?\((.*)\)")
 
 
@@ -26,6 +27,8 @@ def read_level(value: object) -> str | None:
     if remark := _REMARK.fullmatch(text):
         level, aside = _read_plain(remark[1]), _read_plain(remark[2])
         return level if aside in (None, level) else None
+    if (both := _RESTATED.fullmatch(text)) and (level := _read_plain(both[1])):  # "high: 70-89%"
+        return level if _read_plain(both[2]) == level else None
     return _read_plain(text)
 
 

@@ -128,3 +128,18 @@ def test_a_confidence_is_never_invented(written, rubbish):
 def test_deep_nesting_is_only_unreadable(text):
     with pytest.raises(UnreadableReply):
         read_reply(text)
+
+
+@pytest.mark.parametrize(
+    ("said", "level"),
+    [
+        ("high: 70-89%", "high"),
+        ("Very High - 95%", "very_high"),
+        ("low 0.4", "low"),
+        ("about 80%", "high"),
+        ("high, 40%", None),
+        ("high 2 of 3", None),
+    ],
+)
+def test_a_level_may_be_restated_as_a_number_that_agrees(said, level):
+    assert read_level(said) == level
