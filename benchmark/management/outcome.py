@@ -23,7 +23,7 @@ def summary(run: Run, entries: Entries) -> str:
     if counts["ok"] and not run.progressive:
         mms = fmean(entry["total_score"] for entry in entries if entry["status"] == "ok")
         parts.append(f"{'' if run.panel else 'rules-only '}MMS {100 * mms:.1f}")
-    if judges := run.counted(run.panel):
+    if counts["ok"] and (judges := run.counted(run.panel)):
         parts.append(f"judged by {', '.join(judge.label for judge in judges)}")
     if run.job.cost:
         parts.append(f"spent {money(run.job.cost)}")
