@@ -27,7 +27,9 @@ def flatten(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
         for annotation in record["annotations"]:
             if not annotation.get("was_cancelled"):
                 rater = {"rater": _annotator(annotation), "rater_kind": "human"}
-                yield from (item | rater | score for score in _scores(annotation))
+                # One with only texts or regions is counted among the empty scores.
+                scores = list(_scores(annotation)) or [{"criterion": None, "score": None}]
+                yield from (item | rater | score for score in scores)
         for prediction in record.get("predictions") or []:
             if isinstance(prediction, dict):  # some exports list only the ids
                 judge = {"rater": prediction.get("model_version") or "model", "rater_kind": "judge"}

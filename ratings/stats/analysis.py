@@ -56,9 +56,13 @@ def analyse_rows(rows: pd.DataFrame, notes: list[str], settings: Settings) -> An
         subsets["with_excluded"] = _main_figures(encode(rows, settings), settings)
     simulated = settings.simulated or bool((rows["rater_kind"] == SIMULATED).any())
     summary = counts.summarise(data, settings, simulated=simulated)
-    return Analysis(
-        values, summary, settings, subsets, counts.tables(data), [*notes, *paired.notes(data)]
-    )
+    notes = [*notes, *_unused_repeats(kept, data), *paired.notes(data)]
+    return Analysis(values, summary, settings, subsets, counts.tables(data), notes)
+
+
+def _unused_repeats(rows: pd.DataFrame, data: Ratings) -> Iterator[str]:
+    if unused := (rows["occasion"] == 2).sum() - np.isfinite(data.scores.repeat).sum():
+        yield f"Scores of occasion 2 that repeat no person's first score, not used: {unused:,}."
 
 
 def _check_size(data: Ratings) -> None:

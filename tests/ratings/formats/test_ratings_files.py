@@ -81,6 +81,13 @@ def test_what_was_skipped_is_said():
     assert "'comment'" in analysed(FORMS["a column for each rater"], judges=["llm"]).notes[-1]
 
 
+def test_a_repeat_of_nothing_is_not_dropped_in_silence():
+    result = analysed("item,rater,score,occasion\np,a,1,1\np,a,2,2\np,b,2,2\n")
+    assert result.notes == [
+        "Scores of occasion 2 that repeat no person's first score, not used: 1."
+    ]
+
+
 def test_a_label_that_looks_like_a_gap_is_a_label():
     result = analysed("item,a,b\n1,None,none\n2,Some,some\n3,some,NA\n", scale="none,some")
     assert (result.get("exact_agreement").n, result.get("kappa_unweighted").value) == (2, 1)
@@ -151,6 +158,7 @@ HEAD = "item,cluster,criterion,rater,rater_kind,score\np,c,depth,ann,human,1\n"
         ("rater,score\na,2\n", "no 'item' column"),
         ("item,criterion,rater,mark\n1,x,a,2\n", "no 'score' column.*'mark'"),
         ("item,rater,score\n1,a,\n", "holds no scores"),
+        ('[{"id": 4, "annotations": [{"completed_by": 1, "result": []}]}]', "holds no scores"),
         ('[{"id": 4, "annotations": [3]}]', "Task 4 is not as Label Studio exports it"),
     ],
 )
