@@ -35,10 +35,18 @@ def read_yaml(data: bytes, *, name: str) -> Any:
         return yaml.load(text, _Loader)  # noqa: S506 - a SafeLoader
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        hint = " Indent with spaces, not tabs." if re.search(r"(?m)^ *\t", typed) else ""
+        hint = _hint(str(error.problem), typed)
         raise UserError(f"{name}{line}: not valid YAML: {error.problem}.{hint}") from error
     except (yaml.YAMLError, RecursionError) as error:
         raise UserError(f"{name} is not valid YAML: {' '.join(str(error).split())}") from error
+
+
+def _hint(problem: str, text: str) -> str:
+    if re.search(r"(?m)^ *\t", text):
+        return " Indent with spaces, not tabs."
+    if "got '?'" in problem or "mapping values are not allowed" in problem:
+        return " Put text that holds ? or : in quotes."
+    return ""
 
 
 def _without_fence(text: str) -> str:

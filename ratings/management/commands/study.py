@@ -69,7 +69,8 @@ class Command(MedleyCommand):
             f"Made the study {study.slug}: {design.pairs} {study.unit}s, {design.shared} of them "
             f"shared, {places} raters. {settings.MEDLEY_URL}{study.get_absolute_url()}"
         )
-        self._note(study.source["summary"])
+        for sentence in (study.source["summary"], *study.caveats):
+            self._note(sentence)
         self._note(f"Next: medley study invite {study.slug} --count {design.raters}")
 
     def _list(self) -> None:
