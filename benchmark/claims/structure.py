@@ -29,6 +29,7 @@ CHECKS = (
     Check("duplicate_assessments", "Assessments that repeat an id", "assessments"),
     Check("extra_assessments", "Assessments with an id other than C1-C5", "assessments"),
     Check("assessments_without_text", "Assessments with no claim text", "assessments", False),
+    Check("restated_assessments", "Assessments that reword a stated claim", "assessments", False),
     Check("assessments_without_confidence", "Assessments with no confidence", "assessments"),
     Check("unreadable_confidences", "Confidences that cannot be read", "assessments"),
     Check(
@@ -36,6 +37,7 @@ CHECKS = (
         "A consensus of 0.75 or more, where at most half say high or very high",
         "strong_consensuses",
     ),
+    Check("claims_without_consensus", "Claims with no consensus", "claims", False),
     Check("cases_without_panel", "Cases with fewer than two analysts", "cases"),
     Check("pointer_reasonings", "Reasoning that only points elsewhere", "assessments", False),
     Check(
@@ -141,6 +143,8 @@ def _case_counts(case: Case, record: Record, stock: set[str]) -> dict[str, int]:
         "duplicate_assessments": sum(used.total() - len(used) for used in ids),
         "extra_assessments": sum(opinion.claim_id not in CLAIM_IDS for opinion in opinions),
         "assessments_without_text": sum(not opinion.text for opinion in opinions),
+        "restated_assessments": sum(_restated(case, claim) for claim in case.claims),
+        "claims_without_consensus": sum(claim.consensus is None for claim in case.claims),
         "assessments_without_confidence": unrated,
         "unreadable_confidences": sum(opinion.level is None for opinion in opinions) - unrated,
         "unsupported_majorities": sum(has_unsupported_majority(case, c) for c in case.claims),
@@ -151,6 +155,12 @@ def _case_counts(case: Case, record: Record, stock: set[str]) -> dict[str, int]:
             claim.claim_id == target and claim.consensus == 0.5 for claim in case.claims
         ),
     }
+
+
+def _restated(case: Case, claim: Claim) -> int:
+    """Such an analyst may have rated another proposition, as the semantic audit can tell."""
+    texts = (opinion.text for opinion in case.opinions_on(claim.claim_id) if opinion.text)
+    return sum(text.split() != claim.text.split() for text in texts) if claim.text else 0
 
 
 def _raw_confidences(record: Record) -> Iterator[Any]:

@@ -19,10 +19,9 @@ SIMILARITIES = embedding.similarities_for(TFIDF)
 
 
 def sound(name="outage"):
-    record = planted.record(name, planted.aligned("outage", close=True))
-    for claim, text in zip(
-        record["instance"]["key_claims"], planted.aligned("outage")[0], strict=True
-    ):
+    stated = planted.aligned("outage")[0]
+    record = planted.record(name, [stated] * planted.ANALYSTS)
+    for claim, text in zip(record["instance"]["key_claims"], stated, strict=True):
         claim["claim_text"] = text
     return record
 
@@ -60,6 +59,8 @@ def test_a_sound_case_passes():
             False,
         ),
         (lambda r: entries(r)[0].pop("claim_text"), "assessments_without_text", True),
+        (lambda r: entries(r)[0].update(claim_text="Cats purr."), "restated_assessments", True),
+        (lambda r: r["consensus"]["claim_confidences"].pop("C1"), "claims_without_consensus", True),
         (lambda r: entries(r)[0].pop("confidence"), "assessments_without_confidence", False),
         (
             lambda r: entries(r)[0].update(confidence="moderate-high"),
