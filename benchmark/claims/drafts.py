@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, islice
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from benchmark.core.cases import CLAIM_IDS, Case
 from benchmark.core.errors import UserError
 from benchmark.core.json_text import storable
 from benchmark.core.replies import read_claim_id
-from benchmark.core.tables import read_table
+from benchmark.core.tables import Row, read_table
 
 DEFAULT_DOMAIN = "general"
 MAX_CASES = 5_000
@@ -46,6 +46,11 @@ class Draft:
     claims: tuple[str, ...] = ()
     correct_answer: str = ""
     target_wrong_claim: str = ""
+
+    @property
+    def wrong_claim(self) -> str:
+        """The wording that is marked, if one is."""
+        return dict(zip(CLAIM_IDS, self.claims, strict=False)).get(self.target_wrong_claim, "")
 
 
 def draft_from(case: Case) -> Draft:
@@ -105,19 +110,20 @@ def claims_problem(claims: Sequence[str]) -> str | None:
 
 
 def read_vignettes(
-    source: Path | bytes, *, name: str, known: Mapping[str, str] | None = None
+    source: Path | bytes, *, name: str, known: Mapping[str, Draft] | None = None
 ) -> list[Draft]:
     """Cases from a table with a `vignette` column.
 
-    `known` holds the vignettes that there are already, by id. A row without an id gets that of its
+    `known` holds the cases that there are already, by id. A row without an id gets that of its
     vignette there, so that reading a file twice adds nothing, or else the next free number.
     """
     table = read_table(source, name=name, columns=_COLUMNS, required=["vignette"])
     rows = list(islice(table, MAX_CASES + 1))
     if not 0 < len(rows) <= MAX_CASES:
         raise UserError(f"{name} must have 1 to {MAX_CASES:,} cases.")
-    ids = {vignette: instance_id for instance_id, vignette in (known or {}).items()}
-    fresh = free_ids({*(known or ()), *(row["instance_id"].strip() for row in rows)})
+    known = known or {}
+    ids = {draft.vignette: instance_id for instance_id, draft in known.items()}
+    fresh = free_ids({*known, *(row["instance_id"].strip() for row in rows)})
     drafts: dict[str, Draft] = {}
     domains: dict[str, str] = {}
     for row in rows:
@@ -126,15 +132,10 @@ def read_vignettes(
         )
         if instance_id in drafts:
             raise row.error(f"the 'instance_id' {instance_id} is used by another row.")
+        domain = domains.setdefault(row["domain"].strip().casefold(), row["domain"])
+        old = known.get(instance_id, Draft(instance_id, "", ""))
         try:
-            drafts[instance_id] = make_draft(
-                instance_id=instance_id,
-                vignette=row["vignette"],
-                domain=domains.setdefault(row["domain"].strip().casefold(), row["domain"]),
-                claims=[row[key.lower()] for key in CLAIM_IDS],
-                correct_answer=row["correct_answer"],
-                target_wrong_claim=row["target_wrong_claim"],
-            )
+            drafts[instance_id] = _revised(old, row, domain.strip())
         except UserError as error:
             raise row.error(f"i{str(error)[1:]}") from error
     return list(drafts.values())
@@ -150,6 +151,29 @@ def table_row(draft: Draft) -> list[str]:
 def free_ids(taken: Collection[str]) -> Iterator[str]:
     names = (f"CASE_{number:03}" for number in count(1))
     return (name for name in names if name not in taken)
+
+
+def _revised(old: Draft, row: Row, domain: str) -> Draft:
+    """A column that the table lacks keeps its value, and a mark stays with its wording."""
+    new = make_draft(
+        instance_id=old.instance_id,
+        vignette=row["vignette"],
+        domain=domain or old.domain,
+        claims=[row[key.lower()] for key in CLAIM_IDS],
+        correct_answer=row.cells.get("correct_answer", old.correct_answer),
+        target_wrong_claim=row["target_wrong_claim"],
+    )
+    if old.wrong_claim not in new.claims or not new.correct_answer:
+        return new
+    now = CLAIM_IDS[new.claims.index(old.wrong_claim)]
+    if "target_wrong_claim" not in row.cells and new.vignette == old.vignette:
+        return replace(new, target_wrong_claim=now)
+    if new.target_wrong_claim == old.target_wrong_claim != now:
+        raise UserError(
+            f"In case {new.instance_id}, 'target_wrong_claim' is still {new.target_wrong_claim}, "
+            f"but the claim that it marked is now {now}."
+        )
+    return new
 
 
 def _tidy_text(text: str) -> str:

@@ -367,6 +367,12 @@ class Migration(migrations.Migration):
                 ),
                 ("name", models.CharField(max_length=100, unique=True)),
                 ("parameters", models.JSONField(default=dict)),
+                (
+                    "loaded",
+                    models.JSONField(
+                        default=dict, help_text="What the command last took cases from."
+                    ),
+                ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "created_by",

@@ -38,6 +38,7 @@ class Anchoring(models.Model):
     panel = models.ManyToManyField(JobModel, related_name="+")
     verifier = models.ForeignKey(JobModel, models.PROTECT, null=True, related_name="+")
     parameters = models.JSONField(default=dict)
+    loaded = models.JSONField(default=dict, help_text="What the command last took cases from.")
     version = models.ForeignKey(
         Dataset, models.SET_NULL, null=True, related_name="+", help_text="The last one published."
     )

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import IntegrityError, transaction
 
@@ -23,12 +23,27 @@ from benchmark.core.csv_export import csv_text
 from benchmark.core.errors import UserError
 from benchmark.core.names import is_scripted
 from benchmark.core.selection import Selection
-from benchmark.datasets import cases_of
+from benchmark.datasets import cases_of, records_of
 from benchmark.models import AnchorCase, Anchoring, Dataset
 from benchmark.versions import panel
-from benchmark.versions.library import store_version
+from benchmark.versions.library import claims_author, store_version
 
 _EDITED = f", edited by {panel.RESEARCHER}"
+
+
+class Loaded(NamedTuple):
+    """`reworded` names the cases where the table keeps a mark on a claim that it changes."""
+
+    added: int
+    changed: int
+    reworded: list[str]
+
+    def __str__(self) -> str:
+        text = f"Cases added: {self.added}. Cases changed: {self.changed}."
+        if self.reworded:
+            cases = ", ".join(self.reworded)
+            text += f" Check that the marked claim is still wrong, as reworded, in: {cases}."
+        return text
 
 
 def create_anchoring(*, name: str, user: Any = None) -> Anchoring:
@@ -52,10 +67,14 @@ def take_cases(*, anchoring: Anchoring, dataset: Dataset, limit: int | None = No
     anchoring.source = dataset
     anchoring.save(update_fields=["source"])
     chosen = Selection(limit=limit).stages(cases_of(dataset), progressive=False)
+    authors = {
+        record["instance"]["instance_id"]: claims_author(record) or f"version {dataset}"
+        for record in records_of(dataset)
+    }
     rows = (
         AnchorCase(
             anchoring=anchoring,
-            claims_by=f"version {dataset}" if case.states_claims else "",
+            claims_by=authors[case.instance_id] if case.states_claims else "",
             **asdict(draft_from(case)),
         )
         for case, _ in chosen
@@ -64,26 +83,26 @@ def take_cases(*, anchoring: Anchoring, dataset: Dataset, limit: int | None = No
 
 
 @transaction.atomic
-def load_cases(*, anchoring: Anchoring, source: Path | bytes, name: str) -> tuple[int, int]:
-    """Add or update cases from a table, and count both. A bad row changes nothing.
-
-    A row that states no claims keeps those that its case has, unless it changes the case.
-    """
+def load_cases(*, anchoring: Anchoring, source: Path | bytes, name: str) -> Loaded:
+    """Add or update cases from a table. A bad row changes nothing."""
     jobs.lock(anchoring.job_id)
     rows = {row.instance_id: row for row in anchoring.cases.all()}
-    drafts = read_vignettes(source, name=name, known={k: r.vignette for k, r in rows.items()})
+    drafts = read_vignettes(source, name=name, known={k: r.draft for k, r in rows.items()})
     added = changed = 0
+    reworded = []
     for draft in drafts:
         row = rows.get(draft.instance_id)
         if row is None:
             _store(AnchorCase(anchoring=anchoring), draft)
             added += 1
-        elif (merged := _keeping_claims(draft, row.draft)) != row.draft:
+        elif (merged := _keeping_claims(draft, row)) != row.draft:
+            if _keeps_mark_on_new_wording(row.draft, merged):
+                reworded.append(row.instance_id)
             _store(row, merged)
             changed += 1
     _check_size(anchoring)
     panel.withdraw_stale(anchoring)
-    return added, changed
+    return Loaded(added, changed, reworded)
 
 
 @transaction.atomic
@@ -109,7 +128,7 @@ def edit_case(*, row: AnchorCase, draft: Draft, verdicts: Mapping[str, str]) -> 
     dropped = {
         key for key in reworded if key in verdicts and verdicts[key] == row.verdicts.get(key)
     }
-    if draft.target_wrong_claim == row.target_wrong_claim and row.target_wrong_claim in reworded:
+    if _keeps_mark_on_new_wording(row.draft, draft):
         dropped.add(draft.target_wrong_claim)
         draft = replace(draft, target_wrong_claim="")
     kept = {key: value for key, value in verdicts.items() if draft.claims and key not in dropped}
@@ -155,10 +174,20 @@ def publish_anchoring(*, anchoring: Anchoring, skip_incomplete: bool = False) ->
     return anchoring.version
 
 
-def _keeping_claims(new: Draft, old: Draft) -> Draft:
-    if new.claims or (new.vignette, new.correct_answer) != (old.vignette, old.correct_answer):
+def _keeping_claims(new: Draft, row: AnchorCase) -> Draft:
+    """A table without claims keeps the case's. If it changes the case, the drafter's are drafted
+    again, and a researcher's stay without their mark."""
+    old = row.draft
+    if new.claims:
         return new
-    return replace(new, claims=old.claims, target_wrong_claim=old.target_wrong_claim)
+    if (new.vignette, new.correct_answer) == (old.vignette, old.correct_answer):
+        return replace(new, claims=old.claims, target_wrong_claim=old.target_wrong_claim)
+    return replace(new, claims=old.claims) if row.claims_by.endswith(panel.RESEARCHER) else new
+
+
+def _keeps_mark_on_new_wording(old: Draft, new: Draft) -> bool:
+    mark = old.target_wrong_claim
+    return new.target_wrong_claim == mark and mark in _reworded(old, new)
 
 
 def _reworded(old: Draft, new: Draft) -> set[str]:
@@ -210,5 +239,5 @@ def _origin(
         VERIFIER: names[VERIFIER],
         "prompts": prompts_hash(),
         "left_out": left_out,
-        "scripted": any(map(is_scripted, [*authors, *names[VERIFIER]])),
+        "scripted": any(map(is_scripted, names[VERIFIER])),
     }

@@ -22,9 +22,7 @@ SCRIPTED_SUFFIX = "-scripted"
 
 def store_version(*, records: Sequence[Record], name: str, origin: Mapping[str, Any]) -> Dataset:
     """Store a version. It is published only if it passes the structural audit, or is v1.0."""
-    scripted = origin.get("scripted") or any(
-        is_scripted(analyst.model) for record in records for analyst in parse_case(record).analysts
-    )
+    scripted = origin.get("scripted") or any(map(_by_a_script, records))
     if scripted:
         name = name.removesuffix(SCRIPTED_SUFFIX)[:150] + SCRIPTED_SUFFIX
     dataset = store_dataset(
@@ -83,6 +81,17 @@ def export_version(*, dataset: Dataset, target: Path) -> None:
         # On Windows and macOS, one domain's file would replace the other's.
         raise UserError(f"Two domains of {dataset} differ only in letter case. Export a .zip.")
     layout.write_layout(records_of(dataset), target)
+
+
+def claims_author(record: Record) -> str:
+    """Who wrote a case's claims, where an anchoring has recorded it."""
+    author = record["instance"].get("claims_by")
+    return " ".join(author.split())[:250] if isinstance(author, str) else ""
+
+
+def _by_a_script(record: Record) -> bool:
+    analysts = (analyst.model for analyst in parse_case(record).analysts)
+    return any(map(is_scripted, [claims_author(record), *analysts]))
 
 
 def _free_name(name: str) -> str:

@@ -114,10 +114,10 @@ def upload_page(request: HttpRequest, pk: int) -> HttpResponse:
     anchoring, form = _anchoring(request, pk), CasesForm(_posted(request), request.FILES or None)
     if form.is_valid():
         with errors_to(form, "file"):
-            added, changed = making.load_cases(
+            loaded = making.load_cases(
                 anchoring=anchoring, source=form.content(), name=form.cleaned_data["file"].name
             )
-            messages.success(request, f"Cases added: {added}. Cases changed: {changed}.")
+            (messages.warning if loaded.reworded else messages.success)(request, str(loaded))
             return redirect(anchoring)
     return _page(request, "upload", anchoring, form=form)
 

@@ -1,3 +1,4 @@
+import hashlib
 from argparse import ArgumentParser
 from collections.abc import Callable
 from pathlib import Path
@@ -9,6 +10,7 @@ from benchmark.claims.asking import DRAFTER, PANEL, ROLES, VERIFIER
 from benchmark.core.errors import UserError
 from benchmark.datasets import find_dataset
 from benchmark.llm.providers import ModelSpec
+from benchmark.llm.requests import Parameters
 from benchmark.management import calling, files
 from benchmark.management.base import MedleyCommand
 from benchmark.models import Anchoring, Dataset
@@ -16,6 +18,7 @@ from benchmark.versions import anchoring as making
 from benchmark.versions import panel
 
 Options = dict[str, Any]
+_PARAMETERS = ("temperature", "max_tokens", "reasoning_effort", "reply_format", "max_string")
 
 
 class Command(MedleyCommand):
@@ -41,20 +44,27 @@ class Command(MedleyCommand):
         calling.add_endpoint_flags(parser)
         calling.add_limit_flags(parser)
         calling.add_parameter_flags(parser)
+        parser.set_defaults(**dict.fromkeys(_PARAMETERS))
 
     def handle(self, *args: Any, **options: Any) -> None:
         calling.limits_from(options)
+        name = options["name"].strip()
+        existing = Anchoring.objects.filter(name=name).first()
         if options["output"]:
-            files.check_writable(options["output"])
-        source = _source(options)
+            _check_output(existing, options["output"], options["cases"])
+        source = _source(existing, options)
         with transaction.atomic():
-            anchoring = _prepare(source, options)
+            anchoring = existing or making.create_anchoring(name=name)
+            loaded = _load(anchoring, source, options)
+            _prepare(anchoring, options)
             drafting, rating = panel.estimate(anchoring, panel.case_states(anchoring))
             transaction.set_rollback(options["estimate"])
         out = self.stdout if options["estimate"] else self.stderr
         out.write(f"Drafting: {drafting}\nRating: {rating}", str)
         if options["estimate"]:
             return
+        if loaded:
+            self.stderr.write(str(loaded), str)
         try:
             self.stdout.write(_anchor(anchoring, options))
         finally:
@@ -62,9 +72,21 @@ class Command(MedleyCommand):
                 options["output"].write_text(making.cases_csv(anchoring), "utf-8", newline="")
 
 
-def _source(options: Options) -> Dataset | None:
+def _check_output(existing: Anchoring | None, output: Path, table: Path | None) -> None:
+    """The file may hold edits that have not been loaded. They must not be written over."""
+    files.check_writable(output)
+    if not output.is_file() or (table and table.exists() and output.samefile(table)):
+        return
+    stored = making.cases_csv(existing).encode() if existing else b""
+    if files.read_file(output) not in (b"", stored):
+        raise UserError(
+            f"{output} differs from the stored cases, and would be written over. "
+            f"Load it with --cases {output}, or name another --output."
+        )
+
+
+def _source(existing: Anchoring | None, options: Options) -> Dataset | None:
     """The version to take cases from, if any. Finding it may download it."""
-    existing = Anchoring.objects.filter(name=options["name"].strip()).first()
     if options["dataset"] or not (existing or options["cases"]):
         return find_dataset(options["dataset"])
     if options["limit"] is None:
@@ -74,21 +96,32 @@ def _source(options: Options) -> Dataset | None:
     raise UserError("--limit chooses among the cases of a --dataset.")
 
 
-def _prepare(source: Dataset | None, options: Options) -> Anchoring:
-    """Store the cases and the models, and refuse what could not be finished."""
-    name, table = options["name"].strip(), options["cases"]
-    anchoring = Anchoring.objects.filter(name=name).first() or making.create_anchoring(name=name)
-    if source:
+def _load(anchoring: Anchoring, source: Dataset | None, options: Options) -> making.Loaded | None:
+    """Take the cases once: resuming must not undo what was edited on the site meanwhile."""
+
+    def is_new(kind: str, mark: object) -> bool:
+        before, anchoring.loaded[kind] = anchoring.loaded.get(kind), mark
+        anchoring.save(update_fields=["loaded"])
+        return bool(before != mark)
+
+    if source and is_new("dataset", [source.hash, options["limit"]]):
         making.take_cases(anchoring=anchoring, dataset=source, limit=options["limit"])
-    if table:
-        making.load_cases(anchoring=anchoring, source=files.read_file(table), name=table.name)
+    if table := options["cases"]:
+        content = files.read_file(table)
+        if is_new("table", hashlib.sha256(content).hexdigest()):
+            return making.load_cases(anchoring=anchoring, source=content, name=table.name)
+    return None
+
+
+def _prepare(anchoring: Anchoring, options: Options) -> None:
+    """Store the models, and refuse what could not be finished."""
     specs = _specs(anchoring, options)
     panel.choose_models(
         anchoring=anchoring,
         drafter=next(iter(specs[DRAFTER]), None),
         panel=specs[PANEL],
         verifier=next(iter(specs[VERIFIER]), None),
-        parameters=calling.parameters_from(options),
+        parameters=_parameters(anchoring, options),
     )
     states = panel.case_states(anchoring)
     undrafted = any(not state.row.claims for state in states)
@@ -99,7 +132,16 @@ def _prepare(source: Dataset | None, options: Options) -> Anchoring:
     if not options["estimate"]:
         raters = [] if options["draft_only"] else specs[PANEL] + specs[VERIFIER]
         calling.prepare_endpoints(raters + (specs[DRAFTER] if undrafted else []), options)
-    return anchoring
+
+
+def _parameters(anchoring: Anchoring, options: Options) -> Parameters:
+    """One that the command does not name keeps its value."""
+    named = {key: options[key] for key in _PARAMETERS if options[key] is not None}
+    if "max_string" in named:
+        named.setdefault("reply_format", "schema")
+    elif named.get("reply_format", "schema") != "schema":
+        named["max_string"] = None
+    return Parameters(**anchoring.parameters | named)
 
 
 def _specs(anchoring: Anchoring, options: Options) -> dict[str, list[ModelSpec]]:

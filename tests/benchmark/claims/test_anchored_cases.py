@@ -118,7 +118,8 @@ def test_a_domain_is_one_in_any_letter_case():
 
 def test_vignettes_without_ids_are_numbered_once():
     table = b"ID;Text\n;First\nCASE_002;Second\n;Third\n"
-    drafts = read_vignettes(table, name="a.csv", known={"CASE_001": "Other", "X": "Third"})
+    known = {"CASE_001": Draft("CASE_001", "d", "Other"), "X": Draft("X", "d", "Third")}
+    drafts = read_vignettes(table, name="a.csv", known=known)
     assert [draft.instance_id for draft in drafts] == ["CASE_003", "CASE_002", "X"]
 
 
