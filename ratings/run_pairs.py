@@ -56,7 +56,7 @@ def run_pool(*, runs: Sequence[Run], pairing: str = MODELS) -> Pool:
         rubric=medley_rubric(),
         pairing=pairing,
         source={
-            "summary": f"{PAIRINGS[pairing]}: {', '.join(map(str, runs))}, "
+            "summary": f"Each pair is {PAIRINGS[pairing].lower()}: {', '.join(map(str, runs))}, "
             f"on the dataset {dataset.name} ({dataset.short_hash}).",
             "runs": [run.pk for run in runs],
             "dataset": dataset.hash,

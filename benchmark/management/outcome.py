@@ -27,6 +27,8 @@ def summary(run: Run, entries: Entries) -> str:
         parts.append(f"judged by {', '.join(judge.label for judge in judges)}")
     if run.job.cost:
         parts.append(f"spent {money(run.job.cost)}")
+    if not run.progressive and (held := run.case_runs.filter(status="ok").count()) > counts["ok"]:
+        parts.append(f"with earlier commands, the run has {held} scored")
     if run.scripted:
         parts.append("scripted model")
     return f"{run}: {'; '.join(parts)}"

@@ -162,3 +162,8 @@ def test_an_endpoint_is_added_by_its_providers_name_and_removed(command):
     assert "OPENAI_API_KEY" in command("endpoint add openai --concurrency 3")
     command("endpoint remove openai")
     assert list(Endpoint.objects.values_list("concurrency", "listed")) == [(3, False)]
+
+
+def test_a_smaller_limit_says_that_the_run_holds_more(command):
+    command("run --model builtin/careful --limit 2")
+    assert "the run has 2 scored" in command("run --model builtin/careful --limit 1")

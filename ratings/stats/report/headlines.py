@@ -59,7 +59,7 @@ def _agreement(result: Analysis) -> Headline:
         return _unavailable("Rater agreement (kappa)", kappa)
     sentence = f"{name}: 0 is chance, and 1 is the same scores throughout.{over}"
     if spread := range_over_dimensions(result, found.statistic):
-        sentence += f" Pooling counts differences between dimensions as agreement.{spread}"
+        sentence += f" It pools the dimensions, whose differences count as agreement.{spread}"
     return Headline(title, number(found), sentence)
 
 
