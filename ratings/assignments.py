@@ -27,6 +27,12 @@ class Entered:
     seconds: float | None = None
 
 
+@dataclass(frozen=True)
+class Submitted:
+    revised: bool
+    next_code: str | None
+
+
 class IncompleteError(UserError):
     def __init__(self, problems: Mapping[str, str]) -> None:
         count = len(problems)
@@ -75,27 +81,36 @@ def save_draft(*, rater: Rater, assignment: Assignment, entered: Entered) -> boo
     return bool(unchanged.update(draft=asdict(draft)))
 
 
-def submit(*, rater: Rater, assignment: Assignment, entered: Entered, skip: bool = False) -> int:
-    """Store a new version and return its number, or 0 if it says the same as the latest."""
+def submit(
+    *, rater: Rater, assignment: Assignment, entered: Entered, skip: bool = False
+) -> Submitted:
+    """Store a new version, unless it says the same as the latest."""
     rating = _checked_rating(rater, assignment, entered, skip)
     # Training can end in a departure, which takes the study's lock; that one always comes first.
     with shares.locked(rater.study) if assignment.is_training else transaction.atomic():
         still_rating = Rater.objects.filter(pk=rater.pk, status=Rater.Status.ACTIVE)
         if not still_rating.update(active_at=rating.created_at):  # also locks the rater's row
             raise UserError("Your part in this study has ended, so this could not be stored.")
-        latest = assignment.ratings.order_by("version").last()
-        mine = rater.assignments.filter(pk=assignment.pk)
-        if latest and (assignment.is_training or _says_the_same(latest, rating)):
-            mine.update(draft={})
-            return 0
-        rating.version = latest.version + 1 if latest else 1
+        if not Assignment.objects.filter(pk=assignment.pk, version=0).update(version=1, draft={}):
+            return Submitted(_revise(assignment, rating), next_code(rater))
+        rating.version = 1
         rating.save()
-        mine.update(version=rating.version, draft={})
         if assignment.is_training:
             _conclude_training(rater, attempt=assignment.occasion)
-        elif not latest and not _unrated(rater).exists():
+        if (following := next_code(rater)) is None and not assignment.is_training:
             still_rating.update(finished_at=rating.created_at)
-    return rating.version
+    return Submitted(revised=False, next_code=following)
+
+
+def _revise(assignment: Assignment, rating: Rating) -> bool:
+    latest = assignment.ratings.latest("version")
+    is_new = not (assignment.is_training or _says_the_same(latest, rating))
+    if is_new:
+        rating.version = latest.version + 1
+        rating.save()
+    version = rating.version if is_new else latest.version
+    Assignment.objects.filter(pk=assignment.pk).update(version=version, draft={})
+    return is_new
 
 
 def _unrated(rater: Rater) -> QuerySet[Assignment]:

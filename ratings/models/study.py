@@ -1,6 +1,5 @@
 """A study, and the material that it has frozen."""
 
-import json
 import secrets
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
@@ -13,9 +12,6 @@ from django.utils import timezone
 from benchmark.core.rubric import Question, Rubric
 from ratings.core.design import Design
 from ratings.core.spec import ScreeningQuestion
-
-# Checking a rubric anew on every request would be a tenth of a rating's cost.
-_read_rubric = lru_cache(maxsize=64)(Rubric.model_validate_json)
 
 
 def random_code() -> str:
@@ -86,7 +82,9 @@ class Study(models.Model):
 
     @cached_property
     def rubric(self) -> Rubric:
-        return _read_rubric(json.dumps(self.rubric_json))
+        if self.started_at:
+            return _fixed_rubric(self.code)
+        return Rubric.model_validate(self.rubric_json)
 
     @property
     def design(self) -> Design:
@@ -110,6 +108,13 @@ class Study(models.Model):
         if self.design.questions == "criteria":
             return [question for dimension in asked for question in dimension.finest]
         return list(asked)
+
+
+@lru_cache(maxsize=64)
+def _fixed_rubric(study_code: str) -> Rubric:
+    """It cannot change once rating has started, and is a tenth of a rating's cost to read."""
+    stored = Study.objects.values_list("rubric_json", flat=True).get(code=study_code)
+    return Rubric.model_validate(stored)
 
 
 class ConsentVersion(models.Model):

@@ -1,6 +1,6 @@
 """The rating page's long loops, in Jinja: in Django's templates they were half of its cost."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from django import template
@@ -18,7 +18,12 @@ register = template.Library()
 
 @register.simple_tag
 def fragment(macro: str, *arguments: Any) -> SafeString:
-    """Call a macro of ratings/fragments.jinja."""
+    """Call a macro of ratings/fragments.jinja, with frozen arguments."""
+    return _rendered(macro, arguments)
+
+
+@lru_cache(maxsize=500)  # about 150 pairs, which raters who work at the same time tend to share
+def _rendered(macro: str, arguments: tuple[Any, ...]) -> SafeString:
     return SafeString(getattr(_macros(), macro)(*arguments))  # Jinja has escaped it
 
 

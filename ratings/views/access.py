@@ -22,7 +22,7 @@ View = Callable[..., HttpResponse]
 _OF_RATER = "code status route has_share consent_version screened_at briefed_at"
 _OF_STUDY = (
     "title contact state paired scripted simulated hidden_names consent_version "
-    "rubric_json design_json"
+    "code started_at design_json"
 )
 _INVITATIONS = Invitation.objects.select_related("rater__study").only(
     "expires_at",

@@ -9,6 +9,7 @@ from ratings import assignments, progress, training
 from ratings.assignments import IncompleteError
 from ratings.forms.raters import ScreeningForm
 from ratings.models import Item, Rating, Study
+from ratings.shown_items import shown
 from ratings.views.access import blinded, rater_page
 from ratings.views.entry import public_page
 from ratings.views.managing import for_managers, paged, study_page
@@ -73,7 +74,7 @@ def answer_key(request: HttpRequest, study: Study, number: int) -> HttpResponse:
         request,
         study,
         "answer_key",
-        pair=item_view(item, sheet, entries, problems),
+        pair=item_view(shown(item), sheet, entries, problems),
         heading=f"Answer key for {item.key}",
         comment=comment,
         error=str(IncompleteError(problems)) if problems else "",
@@ -118,7 +119,7 @@ def _first_pair(
         request,
         study,
         "pair",
-        pair=item_view(item, assignments.sheet_for(study, item), {}),
+        pair=item_view(shown(item), assignments.sheet_for(study, item), {}),
         heading=f"{study.unit.capitalize()} 1 of {total}",
         done=0,
         total=total,

@@ -13,13 +13,13 @@ from django.views.decorators.http import require_POST
 
 from benchmark.core.errors import UserError
 from benchmark.core.json_text import storable
-from benchmark.core.material import Answer, Context
 from ratings import assignments
 from ratings.assignments import Entered, IncompleteError
 from ratings.core.blinding import PairView, pair_view
 from ratings.core.sheet import Sheet
 from ratings.journey import Stage, stage_of
 from ratings.models import Assignment, Item, Rater, Rating
+from ratings.shown_items import Shown, shown_once_started
 from ratings.views.access import blinded, for_raters, rater_page
 
 # A rater in the middle of a pair when the study stops, or its consent changes, loses nothing.
@@ -74,15 +74,23 @@ def read_form(request: HttpRequest) -> Entered:
 
 
 def item_view(
-    item: Item, sheet: Sheet, entries: Mapping[str, str], problems: Mapping[str, str] | None = None
+    shown: Shown,
+    sheet: Sheet,
+    entries: Mapping[str, str],
+    problems: Mapping[str, str] | None = None,
 ) -> PairView:
-    stored = item.responses.values_list("arm", "answer")
-    answers = {arm: Answer.from_json(answer) for arm, answer in stored}
-    return pair_view(Context.from_json(item.context), answers, sheet, entries, problems or {})
+    return pair_view(shown.context, shown.answers, sheet, entries, problems or {})
 
 
 def _own(rater: Rater, code: str) -> Assignment:
-    return get_object_or_404(rater.assignments.select_related("item"), code=code)
+    """An assignment's code is given out only after its rater has started."""
+    assignment = get_object_or_404(Assignment, code=code, rater_id=rater.pk)
+    assignment.item = _shown(rater, assignment).item
+    return assignment
+
+
+def _shown(rater: Rater, assignment: Assignment) -> Shown:
+    return shown_once_started(rater.study.code, assignment.item_id)
 
 
 def _onwards(rater: Rater) -> HttpResponse:
@@ -93,18 +101,20 @@ def _submit(
     request: HttpRequest, rater: Rater, assignment: Assignment, entered: Entered, *, skip: bool
 ) -> HttpResponse:
     try:
-        version = assignments.submit(rater=rater, assignment=assignment, entered=entered, skip=skip)
+        submitted = assignments.submit(
+            rater=rater, assignment=assignment, entered=entered, skip=skip
+        )
     except UserError as error:
         assignments.save_draft(rater=rater, assignment=assignment, entered=entered)
         return _form(request, rater, assignment, entered, error)
     if assignment.item.kind == Item.Kind.PRACTICE:
         return redirect(request.path)
-    if version > 1:
+    if submitted.revised:
         messages.success(
             request, f"Your change to {rater.study.unit} {assignment.position} is saved."
         )
-    if not assignment.is_training and (code := assignments.next_code(rater)):
-        return redirect("ratings:pair", rater.code, code)
+    if not assignment.is_training and submitted.next_code:
+        return redirect("ratings:pair", rater.code, submitted.next_code)
     return _onwards(rater)
 
 
@@ -133,7 +143,9 @@ def _form(
         request,
         study,
         "pair",
-        pair=item_view(assignment.item, sheet, sheet.valid_entries(entered.entries), problems),
+        pair=item_view(
+            _shown(rater, assignment), sheet, sheet.valid_entries(entered.entries), problems
+        ),
         heading=training.capitalize()
         or f"{study.unit.capitalize()} {assignment.position} of {total}",
         done=0 if training else assignment.position - 1,
@@ -164,7 +176,7 @@ def _feedback(
         for question in sheet.questions
     ]
     feedback = blinded(rater.study, item.feedback)
-    view = item_view(item, sheet, {})
+    view = item_view(_shown(rater, assignment), sheet, {})
     return rater_page(
         request,
         rater.study,

@@ -2,7 +2,8 @@
 
 One cycle submits 20 scores and loads the next pair. 20 raters, each a thread of this process with
 a connection of its own, rate without a pause. The pairs are the 130 real cases, with the analysts'
-full texts and the scripted models' responses, and every rater sees each pair once.
+full texts and the scripted models' responses, and every rater sees each pair once. The server
+keeps the pairs that it has just shown, so all but the first showing of each find it ready.
 """
 
 import statistics

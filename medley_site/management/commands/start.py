@@ -1,3 +1,4 @@
+import gc
 import signal
 from argparse import ArgumentParser
 from typing import Any
@@ -27,8 +28,10 @@ class Command(MedleyCommand):
         with serving.listen(host, port) as listener:
             if demo:
                 self._add_demo()
+            # One process serves every request, so its copy of a stored session cannot go stale.
+            settings.SESSION_ENGINE = "django.contrib.sessions.backends.cached_db"
             server = create_server(
-                get_wsgi_application(),
+                serving.raters_in_turn(get_wsgi_application()),
                 sockets=[listener],
                 threads=THREADS,
                 connection_limit=900,  # each rater's browser keeps several open
@@ -40,6 +43,8 @@ class Command(MedleyCommand):
                     self.stdout.write(f"Sign in with this link, which works once:\n  {link}\n\n")
                 self.stdout.write(serving.whereabouts(host))
                 self.stdout.flush()
+                gc.freeze()  # what is loaded by now stays, so collections need not walk it
+                gc.set_threshold(20_000)
                 server.run()
 
     def _add_demo(self) -> None:
