@@ -15,7 +15,7 @@ from benchmark.core.jackknife import Floats
 
 Similarities = Callable[[Sequence[str]], Floats]
 MINILM_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-INSTALL_HINT = "pip install 'medley-review[semantic]'"
+INSTALL_HINT = "pip install '.[semantic]'"
 _BATCH = 16
 _FILES = [
     "onnx/model.onnx",

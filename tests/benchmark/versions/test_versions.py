@@ -27,7 +27,7 @@ def test_the_audit_falls_back_to_tfidf_and_says_so(dataset, no_model):
     report = json.loads(command("audit", "--json"))
     assert (report["counts"]["claims"], report["counts"]["claims_without_text"]) == (30, 30)
     assert report["alignment"]["method"] == "TF-IDF"
-    assert "medley-review[semantic]" in report["alignment"]["note"]
+    assert ".[semantic]" in report["alignment"]["note"]
     assert "Alignment by TF-IDF" in command("audit")
     with pytest.raises(CommandError, match="needs an extra"):
         command("audit", "--method", "minilm")
