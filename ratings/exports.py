@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -27,9 +27,16 @@ CHUNK = 1000
 Row = dict[str, Any]
 
 
-def rating_rows(study: Study, include_excluded: bool = False) -> Iterator[Row]:
-    """The ratings table: the latest version of each rating, then the judges' scores."""
-    responses = _responses(study)
+def rating_rows(
+    study: Study, include_excluded: bool = False, *, without: Container[str] = ()
+) -> Iterator[Row]:
+    """The ratings table: the latest version of each rating, then the judges' scores.
+
+    `without` names clusters to leave out.
+    """
+    responses = {
+        item: rows for item, rows in _responses(study).items() if rows[0]["cluster"] not in without
+    }
     yield from _human_rows(study, responses, include_excluded)
     yield from _judge_rows(study, responses)
 
@@ -133,8 +140,8 @@ def _human_rows(
     ]
     rows = _in_order(ratings).values_list("scores", *fields)
     for scores, item, rater, flipped, position, occasion in rows.iterator(CHUNK):
-        paired = len(responses[item]) == 2
-        for response in responses[item]:
+        for response in responses.get(item, ()):
+            paired = len(responses[item]) == 2
             side = "left" if (response["arm"] == 1) != flipped else "right"
             common = response | {
                 "rater": names[rater],
@@ -154,6 +161,8 @@ def _judge_rows(study: Study, responses: Mapping[int, list[Row]]) -> Iterator[Ro
     keys = [question.key for question in study.questions()]
     rows = judged.values_list("judge", "scores", "response__item", "response__arm")
     for judge, scores, item, arm in rows.iterator(CHUNK):
+        if item not in responses:
+            continue
         common = responses[item][arm - 1] | {
             "rater": judge,
             "rater_kind": "judge",

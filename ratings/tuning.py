@@ -71,12 +71,11 @@ def largest_misses(study: Study, judge: str) -> list[Miss]:
 
 
 def _tuning_rows(study: Study) -> Iterator[exports.Row]:
-    apart = judges.held_out_cases(study)
-    rows = exports.rating_rows(study)
-    return (row for row in rows if row["cluster"] not in apart and row["occasion"] == 1)
+    rows = exports.rating_rows(study, without=judges.held_out_cases(study))
+    return (row for row in rows if row["occasion"] == 1)
 
 
 def _distance(score: float | str, people: list[Score]) -> float:
     if isinstance(score, str):
         return fmean(label != score for label in people)
-    return abs(score - fmean(map(float, people)))
+    return abs(score - sum(map(float, people)) / len(people))

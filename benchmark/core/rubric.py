@@ -108,11 +108,12 @@ class Rubric(_Frozen):
 
         A dimension that lacks one of its criteria is left out.
         """
-        return {
-            dimension.key: sum(scores[q.key] for q in dimension.finest) / len(dimension.finest)
-            for dimension in self.dimensions
-            if all(question.key in scores for question in dimension.finest)
-        }
+        means = {}
+        for dimension in self.dimensions:
+            given = [scores[q.key] for q in dimension.finest if q.key in scores]
+            if len(given) == len(dimension.finest):
+                means[dimension.key] = sum(given) / len(given)
+        return means
 
 
 def parse_rubric(data: Any) -> Rubric:

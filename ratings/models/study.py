@@ -105,7 +105,7 @@ class Study(models.Model):
     def questions(self, dimensions: Sequence[str] = ()) -> list[Question]:
         """What raters score, whose keys are the table's `criterion`: all, or of some dimensions."""
         asked = [d for d in self.rubric.dimensions if not dimensions or d.key in dimensions]
-        if self.design.questions == "criteria":
+        if self.design_json["questions"] == "criteria":
             return [question for dimension in asked for question in dimension.finest]
         return list(asked)
 
