@@ -9,12 +9,10 @@ from urllib.parse import urlsplit
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
+from benchmark.core.resources import BUNDLE_DIR
 from medley_site import home_folder
 
 env = environ.Env()
-
-_PACKAGE = Path(__file__).resolve().parent
-_FILES = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.parent
 
 MEDLEY_HOME: Path = home_folder.open_home()
 MEDLEY_URL: str = (env.str("MEDLEY_URL", "") or home_folder.last_address(MEDLEY_HOME)).rstrip("/")
@@ -59,7 +57,7 @@ WSGI_APPLICATION = "medley_site.wsgi.application"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [_FILES / "templates"],
+        "DIRS": [BUNDLE_DIR / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -75,7 +73,7 @@ USE_I18N = False
 
 # Static files are served from where they are installed, so there is no collectstatic step.
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [_FILES / "static"]
+STATICFILES_DIRS = [BUNDLE_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
 
 # Database

@@ -80,6 +80,10 @@ class Study(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("ratings:study", args=[self.slug])
 
+    @property
+    def public_address(self) -> str:
+        return settings.MEDLEY_URL + reverse("ratings:join", args=[self.code])
+
     @cached_property
     def rubric(self) -> Rubric:
         if self.started_at:

@@ -7,7 +7,6 @@ from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from benchmark.core.errors import UserError
@@ -58,7 +57,6 @@ def recruiting(request: HttpRequest, study: Study) -> HttpResponse:
         consent=consent,
         question=question,
         bonus=BonusForm(),
-        public_address=settings.MEDLEY_URL + reverse("ratings:join", args=[study.code]),
         prolific_address=prolific.is_enabled(study) and prolific.entry_address(study),
         sends_mail=settings.MEDLEY_SENDS_MAIL,
     )

@@ -1,11 +1,9 @@
 """Listing, making and following studies."""
 
-from django.conf import settings
 from django.contrib import messages
 from django.db.models import Count, Q
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from benchmark.core.csv_export import csv_chunks
@@ -68,7 +66,6 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
         stalled_count=stalled.count(),
         remarks=progress.remarks(study).count(),
         next_states=studies.NEXT_STATES[study.state],
-        public_address=settings.MEDLEY_URL + reverse("ratings:join", args=[study.code]),
     )
 
 
