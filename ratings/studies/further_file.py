@@ -14,8 +14,8 @@ from benchmark.core.wording import listed
 from ratings.core.fitting import check_fit
 from ratings.core.pool import Pool, PoolPair
 from ratings.formats.responses import parse_options, table_pool
-from ratings.formats.responses.doubts import UNSURE_RESPONSES
 from ratings.formats.responses.reading import SeveralSystemsError
+from ratings.formats.responses.rivals import UNSURE_RESPONSES
 from ratings.models import Response, Study
 from ratings.studies import blinding_review, freezing
 

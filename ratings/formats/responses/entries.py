@@ -8,13 +8,14 @@ from dataclasses import dataclass, replace
 from benchmark.core.errors import UserError
 from benchmark.core.material import TEXT, Checklist, Part, Section, transcript
 from benchmark.core.tables import Row, Table, column_key, name_key
+from benchmark.core.tables.names import is_a_counted_name
 from ratings.formats.responses.chats import chat_parts
 from ratings.formats.responses.checklists import read_checklist
 from ratings.formats.responses.images import TableImages, image_addresses
 from ratings.formats.responses.layout import Layout, ResponseColumn
 
 MAX_NAME = 200
-_WORD_AND_NUMBER = re.compile(r"(?:[^\W\d_]++[-_#.:]?)?\d++")
+_IDS = ("cluster", "key", "pair")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -215,21 +216,35 @@ def _spelt_two_ways(role: str, entry: ResponseRow, first: ResponseRow) -> UserEr
     )
 
 
-def _with_ids_spelt_one_way(entries: Iterable[ResponseRow]) -> Iterator[ResponseRow]:
+def _with_ids_spelt_one_way(entries: Sequence[ResponseRow]) -> Iterator[ResponseRow]:
     """`Case1` is `case1`. Random ids such as `aB` and `Ab` differ, so their prompts decide."""
     seen: dict[object, ResponseRow] = {}
+    has_capitals = {role: _are_told_apart_by_capitals(entries, role) for role in _IDS}
     for entry in entries:
         ids = {}
-        for role in ("cluster", "key", "pair"):
+        for role in _IDS:
             name = getattr(entry, role)
-            is_plain = bool(_WORD_AND_NUMBER.fullmatch(key := name_key(name.rstrip(". "))))
-            prompt = None if is_plain or not name else _squeezed(entry.sections)
+            key = name_key(name.rstrip(". "), keep_capitals=has_capitals[role])
+            is_counted = is_a_counted_name(key)
+            prompt = None if is_counted or not name else _squeezed(entry.sections)
             first = seen.setdefault((role, key, prompt), entry)
             if getattr(first, role) != name:
-                if not (is_plain or entry.sections):
+                if not (is_counted or entry.sections):
                     raise _spelt_two_ways(role, entry, first)
                 ids[role] = getattr(first, role)
         yield replace(entry, **ids) if ids else entry
+
+
+def _are_told_apart_by_capitals(entries: Iterable[ResponseRow], role: str) -> bool:
+    """As random ids are, if one system has another response under each of `aB` and `Ab`."""
+    seen: dict[object, ResponseRow] = {}
+    for entry in entries:
+        name = getattr(entry, role)
+        if (entry.system or role == "key") and not is_a_counted_name(key := name_key(name)):
+            first = seen.setdefault((key, entry.system), entry)
+            if getattr(first, role) != name and first.text != entry.text:
+                return True
+    return False
 
 
 def _squeezed(sections: Iterable[Section]) -> tuple[str, ...]:

@@ -16,7 +16,8 @@ from benchmark.core.tables.roles import (
     match_roles,
     sample_cells,
 )
-from ratings.formats.responses.doubts import Doubt, find_doubt, same_for_all_systems
+from ratings.formats.responses.clues import Doubt
+from ratings.formats.responses.doubts import find_doubt
 from ratings.formats.responses.entries import ResponseRow, given_entries, settled
 from ratings.formats.responses.files import ResponseFile, open_files
 from ratings.formats.responses.images import image_addresses
@@ -25,6 +26,7 @@ from ratings.formats.responses.logged_scores import scorable
 from ratings.formats.responses.merged_cells import with_cases_filled
 from ratings.formats.responses.nested import offered_paths
 from ratings.formats.responses.options import TableOptions
+from ratings.formats.responses.rivals import responses_differ, same_for_all_systems
 
 _SAMPLED_ROWS = 20
 _ROLES = {
@@ -88,10 +90,11 @@ def read_responses(
     )
     given: list[ResponseRow] = []
     files = [with_cases_filled(file, layout) for file, layout in zip(files, layouts, strict=True)]
-    if doubt := same_for_all_systems(files, layouts):
+    differs = responses_differ(files, layouts)
+    if not differs and (doubt := same_for_all_systems(files, layouts)):
         raise _asking(doubt, layouts[0], reading)
     for file, layout in zip(files, layouts, strict=True):
-        if doubt := find_doubt(file, layout, _paths(file)):
+        if doubt := find_doubt(file, layout, _paths(file), differs=differs):
             raise _asking(doubt, layout, reading)
         given += _entries(file, layout, is_renamed=bool(options.names))
     if len(files) > 1 and (doubt := _unmatched(files, layouts, given)):

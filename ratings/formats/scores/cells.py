@@ -37,11 +37,14 @@ def some(names: list[str]) -> str:
     return shown if len(names) <= 12 else f"{shown} and {len(names) - 12} more"
 
 
-def refuse_near_twins(cells: pd.Series, file: str, column: str) -> None:
+def refuse_near_twins(
+    cells: pd.Series, file: str, column: str, *, keep_capitals: bool = False
+) -> None:
     """A slip such as "Fluency" for "fluency" would silently split the ratings in two."""
     seen: dict[str, str] = {}
     for text in cells.unique():
-        plain = name_key(text) if column in ("item", "cluster") else name_key(text).rstrip(".")
+        plain = name_key(text, keep_capitals=keep_capitals)
+        plain = plain if column in ("item", "cluster") else plain.rstrip(".")
         if seen.setdefault(plain, text) != text:
             raise UserError(
                 f"{file}, row {(cells == text).idxmax()}: the {column} {text[:80]!r} is "

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from benchmark.core.jackknife import Floats
 from benchmark.core.rubric.answers import says_not_applicable
 from benchmark.core.tables import column_key, parse_number
 from benchmark.core.tables.names import name_key
@@ -25,8 +24,6 @@ _LIKE_A_SCORE = re.compile(
     rf"|(?:very |strongly |somewhat |not |quite |pretty )?(?:{_LEVELS})(?:\W{{0,3}}\d\W?|[.!?])?"
 )
 # A rater may match the others' median on a few rows by chance, and their mean hardly ever.
-_TELLING_ROWS = {"mean": 6, "median": 20, "highest": 20, "lowest": 20}
-_MOST_COMPARED, _SAMPLED_ROWS = 30, 2000
 
 
 def holds_scores(sheet: RatingSheet, header: str, scales: DeclaredScales) -> bool:
@@ -75,42 +72,6 @@ def columns_of_levels(sheet: RatingSheet, headers: Sequence[str]) -> list[str]:
         if len(alike) > 1 and filled.max() == 1:
             return alike
     return []
-
-
-def derived_columns(
-    sheet: RatingSheet, headers: Sequence[str], scales: DeclaredScales
-) -> dict[str, str]:
-    """Those that are, row by row, the mean or the like of all the others."""
-    if not 3 <= len(headers) <= _MOST_COMPARED or len(scales.all) != 1 or scales.all[0].nominal:
-        return {}
-    numbers = np.column_stack([_numbers(sheet.cells[header], scales) for header in headers])
-    numbers = numbers[np.isfinite(numbers).all(axis=1)]
-    found = {}
-    for at, header in enumerate(headers):
-        if summary := _summary_of(numbers[:, at], np.delete(numbers, at, axis=1)):
-            found[header] = summary
-    return found
-
-
-def _numbers(cells: pd.Categorical, scales: DeclaredScales) -> Floats:
-    read = np.array([scales.all[0].read(text) for text in cells.categories], float)
-    return np.asarray(read[cells.codes[:_SAMPLED_ROWS]])
-
-
-def _summary_of(own: Floats, others: Floats) -> str:
-    if not len(own) or (others == own[:, None]).all(axis=0).any():
-        return ""
-    summaries = {
-        "mean": others.mean(axis=1),
-        "median": np.median(others, axis=1),
-        "highest": others.max(axis=1),
-        "lowest": others.min(axis=1),
-    }
-    telling = (summaries["highest"] > summaries["lowest"]).sum()
-    for name, values in summaries.items():
-        if telling >= _TELLING_ROWS[name] and np.allclose(own, values, rtol=0, atol=0.051):
-            return name
-    return ""
 
 
 def groups_the_systems(sheet: RatingSheet, header: str, item: str, system: str) -> bool:

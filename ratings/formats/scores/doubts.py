@@ -4,7 +4,9 @@ from benchmark.core.tables import column_key
 from benchmark.core.tables.roles import UNUSED
 from ratings.formats.scores import contents, headers, label_studio, surveys
 from ratings.formats.scores.columns import ColumnPlan
-from ratings.formats.scores.roles import JUDGE_SCORES, QUESTION_SCORES, RATER_SCORES
+from ratings.formats.scores.peers import Peers
+from ratings.formats.scores.resemblance import ScoreColumns, describes
+from ratings.formats.scores.roles import QUESTION_SCORES, RATER_SCORES
 
 _CHOOSE = "Give it its role, or leave it unused."
 _DESCRIBING = {"system": "the item's system", "length": "the item's length"}
@@ -33,6 +35,9 @@ def _may_be_scores(plan: ColumnPlan, header: str) -> bool:
     if headers.is_a_remark(header):
         return _is_scores(plan, header)
     is_asked = plan.known.has_question(header) or bool(headers.questions_in(header))
+    owners = filter(None, map(plan.column, ("item", "rater")))
+    if not is_asked and any(describes(plan.sheet, header, owner) for owner in owners):
+        return False
     return contents.is_mostly_on_the_scale(plan.sheet, header, plan.known.scales) or (
         is_asked and contents.looks_like_scores(plan.sheet, header)
     )
@@ -46,7 +51,9 @@ def _is_beside_a_score(header: str) -> bool:
 
 def ask_about_a_wide_table(plan: ColumnPlan) -> None:
     _ask_about_known_names(plan)
-    _ask_about_unread_scores(plan)
+    own = [header for header in plan.of_scores if plan.roles[header] == RATER_SCORES]
+    columns = ScoreColumns(plan.sheet, own, plan.known.scales)
+    _ask_about_unread_scores(plan, columns)
     settled = {*plan.chosen, *plan.sheet.roles}
     guessed = [header for header in plan.of_scores if header not in settled]
     if levels := contents.columns_of_levels(plan.sheet, guessed):
@@ -55,7 +62,7 @@ def ask_about_a_wide_table(plan: ColumnPlan) -> None:
             f"are {levels[0][:60]!r} and {levels[1][:60]!r} levels of one question? Each holds "
             "only its own number. Put the question's scores in one column.",
         )
-    peers = _Peers(plan)
+    peers = Peers(plan, columns)
     for header in guessed:
         names = plan.names[header]
         doubt = ""
@@ -88,22 +95,33 @@ def _is_scores(plan: ColumnPlan, header: str) -> bool:
     return contents.is_on_the_scale(plan.sheet, header, plan.known.scales)
 
 
-def _ask_about_unread_scores(plan: ColumnPlan) -> None:
+def _ask_about_unread_scores(plan: ColumnPlan, columns: ScoreColumns) -> None:
     """A rater who writes "Good" or "4/5" would silently go missing."""
     if not plan.of_scores:
         return
     siblings = {headers.words_of(header) for header in plan.of_scores} - {()}
+    in_order = list(plan.sheet.cells)
+    among_scores = set(in_order[in_order.index(plan.of_scores[0]) :])
     for header in plan.free:
         said = plan.sheet.said_in(header)
         if not said or headers.is_a_remark(header) or headers.is_bookkeeping(header):
             continue
         is_a_sibling = headers.words_of(header) in siblings or header in plan.known.raters
-        if is_a_sibling or contents.looks_like_scores(plan.sheet, header):
+        is_worded = header in among_scores and _may_be_levels(plan, header, columns)
+        if is_a_sibling or is_worded or contents.looks_like_scores(plan.sheet, header):
             plan.ask(
                 [header],
                 f"does {header[:80]!r} hold scores? Cells such as {said[0][:40]!r} are not on the "
                 "scale. Write them as the scale has them, or leave the column unused.",
             )
+
+
+def _may_be_levels(plan: ColumnPlan, header: str, columns: ScoreColumns) -> bool:
+    """A few words that no list of ours has, under what may be a rater's name."""
+    most = max((scale.size for scale in plan.known.scales.all), default=0)
+    is_a_name = headers.names_a_rater(header) or not headers.has_a_listed_word(header)
+    is_few = 2 < len(plan.sheet.said_in(header)) <= most
+    return is_a_name and is_few and columns.are_followed_in_words(header)
 
 
 def _doubt_as_a_question(plan: ColumnPlan, header: str, name: str) -> str:
@@ -117,76 +135,6 @@ def _doubt_as_a_question(plan: ColumnPlan, header: str, name: str) -> str:
         if len(pairs) == len(plan.sheet.said_in(item)):
             return "a question? Every annotator of a task has the same, as with the task's data"
     return ""
-
-
-def _chosen_judges(plan: ColumnPlan) -> set[str]:
-    return {header for header, role in plan.chosen.items() if role == JUDGE_SCORES}
-
-
-def _words_shared_by(raters: set[str]) -> set[str]:
-    """As "round" is by ann_round1 and ben_round1, whom other words tell apart."""
-    worded = set(map(headers.words_of, raters))
-    return set.intersection(*map(set, worded)) if len(worded) > 1 else set()
-
-
-class _Peers:
-    """The raters that a table's headers name, against whom each one is seen."""
-
-    def __init__(self, plan: ColumnPlan) -> None:
-        raters = {names["rater"] for names in plan.names.values() if "rater" in names}
-        people = raters - plan.known.raters
-        own = [header for header in plan.of_scores if plan.roles[header] == RATER_SCORES]
-        self._plan, self._people = plan, len(people - _chosen_judges(plan))
-        self._derived = contents.derived_columns(plan.sheet, own, plan.known.scales)
-        self._are_models = all(map(headers.names_a_model, people))
-        self._are_machines = all(
-            headers.mentions_a_machine(name) or headers.names_a_model(name) for name in people
-        )
-        self._namesakes = headers.names_within(raters)
-        self._shared_words = _words_shared_by(raters)
-        self._has_extremes = {"min", "max"} <= set(map(column_key, raters))
-        numbered = [name for name in raters if headers.names_a_rater(name) and name[-1].isdigit()]
-        self._are_numbered = len(numbered) > 1 and headers.is_a_series(numbered)
-        self._shared_questions = len({headers.questions_in(name) for name in raters}) == 1
-
-    def doubt_as_a_rater(self, header: str, name: str) -> str:
-        if self._is_no_raters_name(name):
-            return "the scores of one more rater? Its name says otherwise"
-        if header in self._derived:
-            return f"one more rater? In every row it is the {self._derived[header]} of the others"
-        if headers.names_an_item(name) or self._is_a_question(name):
-            return "a rater? It seems to name a question or an item, and no column names the raters"
-        if headers.names_a_model(name) and not self._are_models:
-            is_open = self._plan.roles[header] == RATER_SCORES and not self._plan.has("rater_kind")
-            return "a person or a judge? It is named like a model" if is_open else ""
-        if headers.mentions_a_machine(name) and not self._are_machines:
-            is_open = not self._plan.has("rater_kind")
-            return "a person or a judge? It is named like a program" if is_open else ""
-        if name in self._namesakes and not headers.names_a_model(name):
-            return f"one more rater, or more from {self._namesakes[name][:60]!r}? It has that name"
-        if self._are_numbered and not (
-            headers.names_a_rater(name) or headers.may_name_a_model(name)
-        ):
-            return "one more rater? It is not named as the others are"
-        return ""
-
-    def _is_no_raters_name(self, name: str) -> bool:
-        is_an_extreme = self._has_extremes and column_key(name) in ("min", "max")
-        # A consensus alone may stand for the people, and one person may be set against the truth.
-        is_a_summary = self._people > 1 and (headers.is_a_summary(name) or is_an_extreme)
-        is_derived = is_a_summary or (self._people > 2 and headers.mentions_a_conclusion(name))
-        is_clerical = bool(headers.clerical_words_in(name) - self._shared_words)
-        return (
-            is_derived or is_clerical or headers.is_bookkeeping(name) or headers.is_an_aside(name)
-        )
-
-    def _is_a_question(self, name: str) -> bool:
-        """Not so for ann_accuracy beside ben_accuracy."""
-        if self._plan.known.has_question(name):
-            return True
-        if headers.questions_in(name) and self._shared_questions:
-            return len(headers.words_of(name)) == 1
-        return headers.names_a_question(name)
 
 
 def ask_about_the_cases(plan: ColumnPlan) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations
 
@@ -32,7 +32,8 @@ _QUESTIONS = _set_of(
 )
 _SUMMARIES = _set_of(
     "mean average avg median majority consensus adjudicated adjudication resolved reconciled "
-    "final total sum sd std stdev variance diff difference delta combined aggregate"
+    "final total sum sd std stdev variance diff difference delta combined aggregate "
+    "mittelwert durchschnitt gesamt konsens moyenne promedio consenso gemiddelde medelvärde 平均"
 )
 _CONCLUSIONS = _set_of(
     "gold truth ground reference expected agreed agree agreement disagreement match mode range "
@@ -42,14 +43,17 @@ _BOOKKEEPING = _set_of(
     "round turn batch block phase wave session trial run repeat attempt version part page order "
     "index row line seq sequence id group set split fold condition site day week month year date "
     "time seconds secs minutes duration spent taken n count rank seed temperature unnamed column "
-    "pre post before after stage iteration epoch cohort replicate retest"
+    "pre post before after stage iteration epoch cohort replicate retest "
+    "runde durchgang ronde rodada turno omgång раунд 轮次"
 )
 _RULINGS = _set_of("verdict ruling tie breaker arbiter arbitration adjudicator")
 _MACHINES = _set_of("ai model bot machine auto automatic automated predicted prediction")
-_FOOTERS = _SUMMARIES | _set_of(
-    "totals subtotal means averages mode min max minimum maximum range count deviation stddev iqr "
-    "kappa agreement"
+_FOOTERS = _set_of(
+    "mean means average averages avg median total totals subtotal sum std stdev stddev variance iqr"
+    " mittelwert durchschnitt gesamt moyenne promedio gemiddelde medelvärde 平均"
 )
+# An item may be called so too.
+_UNSURE_FOOTERS = _set_of("mode min max minimum maximum range count deviation sd kappa agreement")
 _IN_FOOTERS = _set_of("grand column col row rater overall all per standard dev weighted")
 _ASIDES = _set_of(
     "confidence certainty difficulty priority weight level flag flagged age experience years "
@@ -63,6 +67,16 @@ _MODELS = _set_of(
     "gpt chatgpt openai anthropic gemini llama qwen mistral mixtral deepseek grok sonnet opus "
     "haiku "
     "llm"
+)
+# People are called so too.
+_SURNAMES = _set_of("day page block row seed weight word post rank gold ground sum ai bot dr")
+_NO_NAMES = _set_of(
+    "again second revised revision redo new old copy corrected updated recheck review standard "
+    "study test visit survey prompt data"
+)
+_LISTED = frozenset().union(
+    *(_RATERS, _ITEMS, _QUESTIONS, _SUMMARIES, _CONCLUSIONS, _BOOKKEEPING, _RULINGS, _MACHINES),
+    *(_ASIDES, _REMARKS, _MODELS, _NO_NAMES),
 )
 _LONGEST = 300
 _BRACKETED = re.compile(r"(.*\S)\s*(?:\(([^()]+)\)|\[([^][]+)\])")
@@ -126,10 +140,37 @@ def is_only_a_summary(name: str) -> bool:
     return _is_only(name, _SUMMARIES) and not _is_numbered(name)
 
 
-def is_a_footer(name: str) -> bool:
-    """Such as "Grand Total" or "Max", under a table."""
-    is_worded = _is_only(name, _FOOTERS, _IN_FOOTERS) and not _is_numbered(name)
-    return is_worded and not _FOOTERS.isdisjoint(words_of(name))
+def is_a_footer(name: str, *, among_numbers: bool) -> bool:
+    """Such as "Grand Total" under a table, or "Max" under items that all have a number."""
+    footers = _FOOTERS | _UNSURE_FOOTERS if among_numbers else _FOOTERS
+    is_worded = _is_only(name, footers, _IN_FOOTERS) and not _is_numbered(name)
+    return is_worded and not footers.isdisjoint(words_of(name))
+
+
+def has_a_listed_word(name: str) -> bool:
+    return not _LISTED.isdisjoint(words_of(name))
+
+
+def is_a_full_name(name: str) -> bool:
+    """Such as "Ann Day" or "A. Gold", and not "Ann Retest" or "Human Gold"."""
+    parts = re.split(r"[-. ]+", name[:_LONGEST].strip(". "))
+    is_written_so = len(parts) > 1 and all(part.isalpha() and part.istitle() for part in parts)
+    words = {word for word in words_of(name) if len(word) > 1}
+    return is_written_so and len(words_of(name)) > 1 and words & _LISTED <= _SURNAMES
+
+
+def is_clerical_only_as_a_surname(name: str) -> bool:
+    """Such as "Page" or "ann.day". A `post` or a `rank` would follow the scores as a rater does."""
+    listed = _LISTED.intersection(word for word in words_of(name) if len(word) > 1)
+    return bool(listed) and listed <= clerical_words_in(name) & _SURNAMES - {"post", "rank"}
+
+
+def is_a_code_name(name: str, peers: Collection[str]) -> bool:
+    """Such as "SD" among initials, or "delta" after "alpha"."""
+    if name.casefold() == "delta":
+        return not {"alpha", "gamma", "charlie"}.isdisjoint(map(str.casefold, peers))
+    is_initials = len(name) <= 2 and name.isalpha() and name.casefold() != "ai"
+    return is_initials and all(len(each) == len(name) and each.isalpha() for each in peers)
 
 
 def mentions_a_conclusion(name: str) -> bool:

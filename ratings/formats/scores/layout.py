@@ -17,12 +17,12 @@ from ratings.formats.scores.cells import all_alike, text_of
 from ratings.formats.scores.declared import DeclaredScales
 from ratings.formats.scores.exports import recognised
 from ratings.formats.scores.melting import empty_cells, melted
-from ratings.formats.scores.names import refuse_twins
 from ratings.formats.scores.parts import ask_about_odd_questions, check_parts
 from ratings.formats.scores.readings import notes_on, reading_of
 from ratings.formats.scores.roles import OFFERED, open_to_other_roles
 from ratings.formats.scores.score_columns import plan_columns
 from ratings.formats.scores.sheets import Foreknown, RatingSheet, sheet_of
+from ratings.formats.scores.twins import refuse_misspelt_questions, refuse_twins
 from ratings.formats.scores.votes import with_votes_as_scores
 from ratings.formats.spellings import IN_LONG_TABLES, IN_RATING_TABLES
 
@@ -78,6 +78,8 @@ def read_long(
     is_ours = all(sheet.is_ours for sheet in sheets)
     if not is_ours:
         refuse_twins(long, name)
+    if not is_ours and any(plan.column("criterion") for plan in plans):
+        refuse_misspelt_questions(long, name)
     if _items_are_cases(long):
         long["cluster"] = long["item"]
         long["item"] = text_of(long["item"].astype(str) + ":" + long["system"].astype(str))

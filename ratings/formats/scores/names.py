@@ -1,4 +1,4 @@
-"""Names that were left out or spelt twice, and would silently become further cases or raters."""
+"""Names that were left out, or that name no item or rater, and would silently change a count."""
 
 from collections.abc import Collection
 
@@ -6,8 +6,13 @@ import numpy as np
 import pandas as pd
 
 from benchmark.core.errors import UserError
-from ratings.formats.scores.cells import refuse_near_twins
-from ratings.formats.scores.headers import is_a_footer, is_only_a_summary, names_a_model
+from ratings.formats.scores.headers import (
+    is_a_code_name,
+    is_a_footer,
+    is_only_a_summary,
+    may_name_a_model,
+    names_a_model,
+)
 
 NAMING = ("item", "cluster", "system", "criterion", "rater")
 _FOOTER_ROWS = 3
@@ -45,34 +50,47 @@ def refuse_gaps(scored: pd.DataFrame, file: str) -> None:
             )
 
 
-def refuse_twins(long: pd.DataFrame, file: str) -> None:
-    for column in NAMING:
-        refuse_near_twins(long[column], file, column)
-
-
 def refuse_summaries(scored: pd.DataFrame, file: str, named: Collection[str]) -> None:
     """A row of means under the table is no item and no rater."""
     if scored.empty:
         return
+    for word, names in (("rater", _summing_raters(scored, named)), ("item", _footers(scored))):
+        for row, name in names.items():
+            raise UserError(
+                f"{file}, row {row}: is {name[:60]!r} really one more {word}? If it sums up "
+                "the others, remove it. If not, rename it."
+            )
+
+
+def _summing_raters(scored: pd.DataFrame, named: Collection[str]) -> pd.Series:
     unmarked = scored["rater"][scored["rater_kind"] == ""].drop_duplicates()
     people = unmarked[~unmarked.isin(named)]
+    summing = [
+        name
+        for name in people
+        if len(people) > 1 and is_only_a_summary(name) and not is_a_code_name(name, list(people))
+    ]
+    return people[people.isin(summing)]
+
+
+def _footers(scored: pd.DataFrame) -> pd.Series:
     rated = scored[["rater", "item"]].drop_duplicates()
     last = rated.groupby("rater", observed=True).tail(_FOOTER_ROWS)["item"].drop_duplicates()
-    raters = people if len(people) > 1 else people[:0]
-    for word, names, sums_up in (("rater", raters, is_only_a_summary), ("item", last, is_a_footer)):
-        for row, name in names.items():
-            if sums_up(name):
-                raise UserError(
-                    f"{file}, row {row}: is {name[:60]!r} really one more {word}? If it sums up "
-                    "the others, remove it. If not, rename it."
-                )
+    footers = [name for name in last if is_a_footer(name, among_numbers=True)]
+    others = (name for name in rated["item"].unique() if name not in footers)
+    if footers and not all(any(map(str.isdigit, name)) for name in others):
+        footers = [name for name in footers if is_a_footer(name, among_numbers=False)]
+    return last[last.isin(footers)]
 
 
 def refuse_unmarked_models(scored: pd.DataFrame, file: str, judges: Collection[str]) -> None:
-    """A judge among the raters would pass for agreement between people."""
+    """A judge among the raters would pass for agreement between people.
+
+    Two raters have one kappa, whichever of them is a judge.
+    """
     unmarked = set(scored["rater"][scored["rater_kind"] == ""].unique()) - set(judges)
     models = sorted(filter(names_a_model, unmarked))
-    if models and len(models) < len(unmarked):
+    if models and scored["rater"].nunique() > 2 and not all(map(may_name_a_model, unmarked)):
         raise UserError(
             f"{file}: is the rater {models[0][:60]!r} a person or a judge? Name it as a judge, or "
             "add a 'rater_kind' column that says human or judge."

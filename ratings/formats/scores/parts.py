@@ -7,11 +7,14 @@ from difflib import get_close_matches
 
 from benchmark.core.errors import UserError
 from benchmark.core.tables.names import name_key
+from benchmark.core.tables.roles import UNUSED
 from ratings.formats.scores import headers
 from ratings.formats.scores.columns import ColumnPlan
 
 _OF_A_COPY = re.compile(r"^copy of |[ _-]{1,3}copy(?: \d+)?$| ?\(\d+\)$", re.IGNORECASE)
 _MOST_COMPARED = 20
+_TELLING_SCORES = 20
+"""So many scores, besides the commonest one, are hardly ever all alike for two people."""
 
 
 def check_parts(plans: Sequence[ColumnPlan]) -> None:
@@ -19,6 +22,7 @@ def check_parts(plans: Sequence[ColumnPlan]) -> None:
     nameless = [plan for plan in parts if not plan.has("rater")]
     _require_raters_names(nameless)
     _refuse_copies(nameless)
+    _refuse_the_same_scores(nameless)
     _refuse_a_file_for_each_question(parts)
 
 
@@ -53,6 +57,25 @@ def _refuse_copies(plans: Sequence[ColumnPlan]) -> None:
             raise UserError(
                 f"Are {original[:60]!r} and {part[:60]!r} by one rater? If so, keep one of them. "
                 "If not, name each after its rater, or add a 'rater' column."
+            )
+
+
+def _refuse_the_same_scores(plans: Sequence[ColumnPlan]) -> None:
+    """A copy under another name would be a further rater too."""
+    seen: dict[object, str] = {}
+    for plan in plans:
+        sheet = plan.sheet
+        columns = plan.of_scores or list(filter(None, [plan.column("score")]))
+        counts = Counter(text for each in columns for text in sheet.cells[each] if text)
+        if counts.total() - max(counts.values(), default=0) < _TELLING_SCORES:
+            continue
+        used = (cells for header, cells in sheet.cells.items() if plan.roles[header] != UNUSED)
+        rows = frozenset(zip(*used, strict=True))
+        if (first := seen.setdefault(rows, sheet.part)) != sheet.part:
+            raise UserError(
+                f"{first[:60]!r} and {sheet.part[:60]!r} have the very same {counts.total():,} "
+                "scores. If one is a copy, leave it out. If two raters gave them, add a 'rater' "
+                "column."
             )
 
 

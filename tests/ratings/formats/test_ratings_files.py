@@ -116,7 +116,8 @@ def test_a_model_among_the_raters_is_asked_about():
     with pytest.raises(UserError, match="is 'gpt-4o' a person or a judge"):
         analysed(text)
     with pytest.raises(UserError, match="is the rater 'gpt-4o' a person or a judge"):
-        analysed("item,rater,score\n1,ann,2\n1,gpt-4o,3\n")
+        analysed("item,rater,score\n1,ann,2\n1,ben,2\n1,gpt-4o,3\n")
+    assert "like models: 'gpt-4o'." in analysed("item,ann,gpt-4o\n1,2,3\n").notes[-1]
     assert "like models" not in str(analysed(text, judges=["gpt-4o", "LLM judge"]).notes)
     assert "like models: 'Gemma'." in analysed("item,ann,Gemma\n1,2,3\n").notes[-1]
 
