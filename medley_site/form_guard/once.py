@@ -5,9 +5,9 @@ link or a token ever shows. So the first is kept for a few minutes, encrypted wi
 from the sender's page and is stored nowhere.
 """
 
+import base64
 import hashlib
 import json
-import secrets
 import time
 import zlib
 from collections.abc import Callable
@@ -15,6 +15,7 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
+from cryptography.fernet import Fernet
 from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import IntegrityError, connection, transaction
@@ -26,7 +27,6 @@ from medley_site.models import SentForm
 
 ANSWER_KEPT = timedelta(minutes=10)
 WAIT_SECONDS = 20.0
-SALT_BYTES = 16
 
 
 class NoAnswerError(Exception):
@@ -40,8 +40,9 @@ class Sending:
     """One form with one content. Going back and changing it makes another."""
 
     def __init__(self, request: HttpRequest) -> None:
-        self.key = _key_of(request)
-        self.digest = hashlib.sha256(self.key).hexdigest()
+        key = _key_of(request)
+        self.cipher = Fernet(base64.urlsafe_b64encode(key))
+        self.digest = hashlib.sha256(key).hexdigest()
         self.row = SentForm.objects.filter(digest=self.digest)
         self.has_written = False
 
@@ -54,7 +55,7 @@ class Sending:
                 connection.execute_wrappers.append(self._notice_writes)
                 return None
             if earlier and earlier.answer:
-                return _unpacked(_decrypted(bytes(earlier.answer), self.key))
+                return _unpacked(self.cipher.decrypt(bytes(earlier.answer)))
             if earlier and (earlier.finished_at or time.monotonic() > deadline):
                 raise NoAnswerError(finished=bool(earlier.finished_at))
             time.sleep(0.1)
@@ -66,7 +67,7 @@ class Sending:
             if not self.has_written or response.status_code >= 500:
                 self.row.delete()
             elif isinstance(response, HttpResponse):
-                answer = _encrypted(_packed(response), self.key)
+                answer = self.cipher.encrypt(_packed(response))
                 self.row.update(finished_at=timezone.now(), answer=answer)
             else:
                 self.row.update(finished_at=timezone.now())
@@ -123,17 +124,3 @@ def _unpacked(packed: bytes) -> HttpResponse:
     for cookie in cookies:
         response.cookies.load(cookie)
     return response
-
-
-def _encrypted(plain: bytes, key: bytes) -> bytes:
-    salt = secrets.token_bytes(SALT_BYTES)
-    return salt + _with_key_stream(plain, key + salt)
-
-
-def _decrypted(stored: bytes, key: bytes) -> bytes:
-    return _with_key_stream(stored[SALT_BYTES:], key + stored[:SALT_BYTES])
-
-
-def _with_key_stream(data: bytes, seed: bytes) -> bytes:
-    stream = hashlib.shake_256(seed).digest(len(data))
-    return (int.from_bytes(data) ^ int.from_bytes(stream)).to_bytes(len(data))

@@ -1,9 +1,11 @@
+import base64
 import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
+from cryptography.fernet import Fernet, InvalidToken
 from django.contrib.auth.models import User
 from django.core.files.base import ContentFile
 from django.db import connection
@@ -53,10 +55,10 @@ def test_links_asked_for_twice_are_made_once_and_shown_both_times(visit, study):
 def test_what_is_stored_does_not_open_the_answer(visit):
     press(visit("raters"), "Make links")
     row = SentForm.objects.get()
-    stored = bytes(row.answer)
-    for attempt in (stored[once.SALT_BYTES :], once._decrypted(stored, bytes.fromhex(row.digest))):
-        with pytest.raises(once.zlib.error):
-            once._unpacked(attempt)
+    with pytest.raises(once.zlib.error):
+        once._unpacked(bytes(row.answer))
+    with pytest.raises(InvalidToken):
+        Fernet(base64.urlsafe_b64encode(bytes.fromhex(row.digest))).decrypt(bytes(row.answer))
 
 
 @pytest.mark.django_db(transaction=True)
