@@ -78,6 +78,11 @@ def mail_problems() -> list[str]:
         f"Port {port} needs EMAIL_URL to begin with smtp+tls://.": (
             port in STARTTLS_PORTS and implicit
         ),
+        "EMAIL_URL has a password and no TLS. Begin it with smtp+tls://.": bool(
+            settings.EMAIL_HOST_PASSWORD
+            and not (implicit or settings.EMAIL_USE_TLS or port == IMPLICIT_TLS_PORT)
+            and not is_this_machine(f"//{settings.EMAIL_HOST}")
+        ),
         "MEDLEY_FROM_EMAIL is not set, and most servers refuse mail from localhost.": (
             "@localhost" in settings.DEFAULT_FROM_EMAIL
         ),
@@ -110,7 +115,8 @@ def probe() -> list[str]:
         cause = next(cause for kind, cause in _CAUSES.items() if isinstance(failure, kind))
         return [f"{address} cannot be reached from this machine: {cause}."]
     except (ValueError, TypeError):
-        return [f"{address} answers, but it is not this site."]
+        advice = "Check where the proxy leads. For Caddy, MEDLEY_URL must not end in a slash."
+        return [f"{address} answers, but it is not this site. {advice}"]
     return _proxy_problems(said) if settings.MEDLEY_BEHIND_PROXY else []
 
 

@@ -10,6 +10,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from django.conf import settings
 
 from benchmark.core.errors import UserError
+from benchmark.core.hosts import is_this_machine
 from medley_site.storage import home_folder
 
 EVERY_ADDRESS = {"0.0.0.0", "::"}  # noqa: S104 - recognised here, never a default
@@ -59,18 +60,23 @@ def _adopt_address(host: str, port: int) -> None:
     if host in EVERY_ADDRESS:
         # Links are built from MEDLEY_URL and never from the Host header, so any name may be used.
         settings.ALLOWED_HOSTS.append("*")
+    settings.ALLOWED_HOSTS.append(_local_name(host))
+    settings.MEDLEY_URL = f"http://{_local_name(host)}:{port}"
+
+
+def _local_name(host: str) -> str:
+    if host in EVERY_ADDRESS:
         host = "::1" if ":" in host else "127.0.0.1"
-    name = f"[{host}]" if ":" in host else host
-    settings.ALLOWED_HOSTS.append(name)
-    settings.MEDLEY_URL = f"http://{name}:{port}"
+    return f"[{host}]" if ":" in host else host
 
 
-def whereabouts(host: str) -> str:
+def whereabouts(host: str, port: int = 0) -> str:
     line = f"Medley Review is at {settings.MEDLEY_URL}/ and Ctrl-C stops it."
     if host in EVERY_ADDRESS and not os.environ.get("MEDLEY_URL"):
         return f"{line}\nFor links that work on other machines, set MEDLEY_URL."
-    if settings.MEDLEY_BEHIND_PROXY:
-        return f"{line}\nOn this machine, its plain HTTP address works too, without the proxy."
+    if settings.MEDLEY_BEHIND_PROXY and port and is_this_machine(f"//{_local_name(host)}"):
+        local = f"http://{_local_name(host)}:{port}"
+        return f"{line}\nOn this machine, it and its links work at {local} too, without the proxy."
     return line
 
 

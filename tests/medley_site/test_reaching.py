@@ -131,6 +131,14 @@ def test_status_says_that_port_465_needs_ssl(admin_client, settings):
     assert "begin with smtp+ssl://" not in admin_client.get("/status/").text
 
 
+def test_status_says_when_the_mail_password_would_go_in_clear(settings):
+    settings.MEDLEY_SENDS_MAIL, settings.DEFAULT_FROM_EMAIL = True, "lab@example.org"
+    settings.EMAIL_HOST, settings.EMAIL_HOST_PASSWORD = "mail.example.org", "secret"
+    assert ["a password and no TLS" in problem for problem in reach.mail_problems()] == [True]
+    settings.EMAIL_USE_TLS = True
+    assert reach.mail_problems() == []
+
+
 @pytest.mark.parametrize("address", ["http://127.0.0.1:8000", "http://localhost:8000", PUBLIC])
 def test_local_links_come_with_a_warning(researcher_client, make_study, settings, capsys, address):
     settings.MEDLEY_URL, slug = address, make_study().slug

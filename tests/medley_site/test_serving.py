@@ -94,6 +94,7 @@ def test_behind_caddy_the_public_and_the_local_address_both_work(tmp_path, empty
             remote.open(f"{public}/account/password/").send(**choice)
             local.open(site.url).send(username="admin", password=choice["new_password1"])
             assert (local.address, "Where to begin" in local.text) == (f"{site.url}/", True)
+            assert f"its links work at {site.url} too" in site.site.output
     assert "a-personal-link" not in (tmp_path / "log").read_text()
 
 

@@ -26,8 +26,7 @@ class Command(MedleyCommand):
             raise UserError(f"gunicorn cannot be used ({error}). {listening.HOSTING}") from error
         listener = listening.listen(host, port)
         # No sign-in link here: a server's output is kept as its log.
-        self.stdout.write(
-            f"{listening.whereabouts(host)}\n`medley admin` prints a link to sign in."
-        )
+        self.stdout.write(listening.whereabouts(host, listener.getsockname()[1]))
+        self.stdout.write("`medley admin` prints a link to sign in.")
         self.stdout.flush()
         Server(listener, processes=processes, threads=threads).run()

@@ -42,7 +42,7 @@ class Command(MedleyCommand):
             with embedded_worker():
                 if link := users.first_sign_in_link():
                     self.stdout.write(f"Sign in with this link, which works once:\n  {link}\n\n")
-                self.stdout.write(listening.whereabouts(host))
+                self.stdout.write(listening.whereabouts(host, listener.getsockname()[1]))
                 self.stdout.flush()
                 gc.freeze()  # what is loaded by now stays, so collections need not walk it
                 gc.set_threshold(20_000)
