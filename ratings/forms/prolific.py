@@ -12,4 +12,6 @@ class ProlificDraftForm(forms.Form):
         decimal_places=2,
         help_text="For each participant, in the currency of your Prolific account.",
     )
-    minutes = forms.IntegerField(min_value=1, max_value=10_000, help_text="That a share takes.")
+    minutes = forms.IntegerField(
+        min_value=1, max_value=10_000, help_text="The time that one participant needs."
+    )

@@ -13,6 +13,7 @@ from ratings.core.spec import ScreeningQuestion
 from ratings.formats.addresses import Address, read_addresses
 from ratings.forms.raters import domain_choices
 from ratings.models import Study
+from ratings.raters import prolific
 from ratings.raters.recruitment import MAX_LINK_DAYS
 
 NO_EXPERTISE = "-"
@@ -76,9 +77,22 @@ class ProlificSettingsForm(forms.ModelForm):  # type: ignore[type-arg]
         }
         help_texts = {
             "prolific_completed_code": "Setting it opens this way in. The rest is optional.",
-            "prolific_return_code": "For those who withdraw, or fail both tries to qualify.",
+            "prolific_return_code": "For those who find no place, withdraw, or do not qualify.",
             "prolific_study_id": "If set, links from any other Prolific study are refused.",
         }
+
+    def clean_prolific_completed_code(self) -> str:
+        code: str = self.cleaned_data["prolific_completed_code"]
+        if not code and prolific.at_work().filter(study=self.instance).exists():
+            raise FormError("Participants are still at work, and will need it when they finish.")
+        return code
+
+    def clean_prolific_return_code(self) -> str:
+        code: str = self.cleaned_data["prolific_return_code"]
+        paying = ("prolific_completed_code", "prolific_screened_out_code")
+        if code and code in map(self.cleaned_data.get, paying):
+            raise FormError("It must differ from the codes above, which can trigger a payment.")
+        return code
 
 
 class ConsentForm(forms.Form):

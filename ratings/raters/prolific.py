@@ -7,7 +7,7 @@ from decimal import Decimal
 from urllib.parse import urlencode
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.urls import reverse
 
 from benchmark.core.errors import UserError
@@ -21,11 +21,25 @@ from ratings.work import progress, shares, stand_ins
 COMPLETION_ADDRESS = "https://app.prolific.com/submissions/complete"
 # Prolific sends a replacement only when someone has left, so then a short silence will do.
 PROBABLY_GONE_AFTER, GONE_AFTER = timedelta(minutes=2), timedelta(hours=1)
+CLOSED = (
+    "This study has closed. Please return your submission on Prolific. If you had begun, message "
+    "the researcher there about your pay."
+)
 PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
 
 
 def is_enabled(study: Study) -> bool:
     return bool(study.prolific_completed_code) and not study.simulated
+
+
+def has_entered(study: Study, pid: str) -> bool:
+    return bool(pid) and study.raters.filter(prolific_pid=pid).exists()
+
+
+def at_work() -> QuerySet[Rater]:
+    return Rater.objects.filter(
+        route=Rater.Route.PROLIFIC, status=Rater.Status.ACTIVE, finished_at=None
+    )
 
 
 def entry_address(study: Study) -> str:
@@ -42,11 +56,14 @@ def enter(*, study: Study, pid: str, study_id: str, session_id: str) -> Invitati
     with locked(study):
         known = study.raters.filter(prolific_pid=pid).first()
         if study.state == Study.State.CLOSED and not (known and is_owed_a_code(known)):
-            raise UserError("This study has closed. Please return your submission on Prolific.")
+            raise UserError(CLOSED)
         rater = known or _admit(study, pid, session_id)
         latest = rater.invitations.order_by("pk").last()
         same_session = hmac.compare_digest(rater.prolific_session_hash, links.digest(session_id))
-        if not same_session or (latest and not latest.works):
+        link_has_ended = latest and not latest.works
+        if same_session and link_has_ended and is_owed_a_code(rater) and completion_code(rater):
+            raise UserError(f"Your link has ended. Your Prolific code is {completion_code(rater)}.")
+        if not same_session or link_has_ended:
             raise UserError(
                 "This Prolific id has entered the study before. Go on in the browser where you "
                 "began, or message the researcher on Prolific for a new link."
@@ -80,9 +97,7 @@ def completion_code(rater: Rater) -> str:
 
 def is_owed_a_code(rater: Rater) -> bool:
     """Then they reach the last page even after the study has closed."""
-    has_ended = (
-        rater.finished_at or rater.prolific_code or rater.status == Rater.Status.SCREENED_OUT
-    )
+    has_ended = rater.finished_at or rater.prolific_code or rater.status != Rater.Status.ACTIVE
     return rater.route == Rater.Route.PROLIFIC and bool(has_ended)
 
 
@@ -97,6 +112,18 @@ def open_a_place(rater: Rater, because: str) -> None:
     """Call it under the study's lock."""
     if stand_ins.stop_counting_on(rater):
         record(rater.study, SYSTEM, f"Freed the place of {rater}, who {because}")
+
+
+def close_own_place(rater: Rater) -> None:
+    """One who was only slow has finished, so what nobody has taken over needs no replacement."""
+    with locked(rater.study):
+        done = rater.assignments.without_training().rated().filter(replaced=True)
+        same_turn = done.filter(pair=OuterRef("pair"), share=OuterRef("share"))
+        needless = shares.freed_work(rater.study).filter(Exists(same_turn))
+        if pairs := list(needless.values_list("pair", flat=True)):
+            needless.delete()
+            done.filter(pair__in=pairs).update(replaced=False)
+            record(rater.study, SYSTEM, f"Counts on {rater} again, who finished after all")
 
 
 def make_room(study: Study) -> bool:
@@ -129,10 +156,12 @@ def _admit(study: Study, pid: str, session_id: str) -> Rater:
     study.refresh_from_db(fields=["prolific_barred"])
     if links.digest(study.code + pid) in study.prolific_barred:
         raise UserError("This Prolific id has taken part already, and cannot do so again.")
-    if study.state != Study.State.OPEN or not make_room(study):
+    if study.state != Study.State.OPEN:
+        raise UserError("This study is not open now. Please return your submission on Prolific.")
+    if not make_room(study):
         raise UserError(
-            "This study has no place free. One may come free in a few minutes; if not, please "
-            "return your submission on Prolific."
+            "This study has no place free. Reload this page in a few minutes, and if there is "
+            "still none, please return your submission on Prolific."
         )
     rater = recruitment.add_rater(
         study,

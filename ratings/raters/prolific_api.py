@@ -79,6 +79,7 @@ def _call(path: str, body: dict[str, Any] | None = None) -> Any:
         {
             "Authorization": f"Token {settings.PROLIFIC_API_TOKEN}",
             "Content-Type": "application/json",
+            "User-Agent": "medley-review",
         },
     )
     try:

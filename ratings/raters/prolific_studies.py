@@ -3,7 +3,7 @@
 import logging
 import math
 import secrets
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -102,15 +102,25 @@ def participants(study: Study) -> list[Participant]:
     """Only those who came here with that very submission, so no other study's are ever shown."""
     if not study.prolific_study_id:
         raise UserError("The study has no Prolific study id. Make a draft, or enter the id.")
+    return participants_among(study, prolific_api.submissions(study.prolific_study_id))
+
+
+def participants_among(study: Study, submissions: Iterable[Submission]) -> list[Participant]:
     raters = {
         (r.prolific_pid, r.prolific_session_hash): r for r in study.raters.exclude(prolific_pid="")
     }
     found = (
         Participant(raters[key], each)
-        for each in prolific_api.submissions(study.prolific_study_id)
+        for each in submissions
         if (key := (each.participant_id, links.digest(each.id))) in raters
     )
     return sorted(found, key=lambda each: each.rater.number)
+
+
+def count_strangers(submissions: Iterable[Submission], known: Iterable[Participant]) -> int:
+    """Submissions that await review, though no rater here stands behind them."""
+    ours = {each.submission.id for each in known}
+    return sum(each.status == AWAITING_REVIEW and each.id not in ours for each in submissions)
 
 
 def follow(study: Study) -> list[Participant]:
@@ -148,20 +158,31 @@ def approve(*, study: Study, numbers: Collection[int], by: Actor = None) -> list
 
 
 def studies_with_participants() -> QuerySet[Study]:
-    at_work = Rater.objects.filter(
-        route=Rater.Route.PROLIFIC, status=Rater.Status.ACTIVE, finished_at=None
-    )
-    return Study.objects.filter(state=Study.State.OPEN, pk__in=at_work.values("study"))
+    return Study.objects.filter(state=Study.State.OPEN, pk__in=prolific.at_work().values("study"))
+
+
+def ask_who_has_left(study: Study) -> None:
+    """Before a newcomer enters a full study, lest the place of someone who reads slowly be taken.
+
+    The pairs of the one who did leave would then stay unrated, since Prolific sends nobody more.
+    """
+    at_the_door = prolific.at_work().filter(study=study, has_share=False).count()
+    if study.state == Study.State.OPEN and sum(shares.free_places(study).values()) <= at_the_door:
+        _follow_if_possible(study)
+
+
+def _follow_if_possible(study: Study) -> None:
+    if prolific_api.has_token() and study.prolific_study_id:
+        try:
+            follow(study)
+        except UserError as error:
+            logger.warning("Prolific's submissions for %s were not read: %s", study, error)
 
 
 def free_places_left_behind() -> None:
     """By Prolific's word where there is a token, and in any case after an hour of silence."""
     for study in studies_with_participants():
-        if prolific_api.has_token() and study.prolific_study_id:
-            try:
-                follow(study)
-            except UserError as error:
-                logger.warning("Prolific's submissions for %s were not read: %s", study, error)
+        _follow_if_possible(study)
         with locked(study):
             for rater in stand_ins.quiet_participants(study, prolific.GONE_AFTER):
                 prolific.open_a_place(rater, "has been quiet for an hour")

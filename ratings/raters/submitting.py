@@ -5,7 +5,7 @@ from dataclasses import replace
 from django.utils import timezone
 
 from ratings.models import Assignment, Rater
-from ratings.raters import departures
+from ratings.raters import departures, prolific
 from ratings.safeguards.audit_log import record
 from ratings.safeguards.study_lock import locked
 from ratings.work import assignments, training
@@ -21,13 +21,16 @@ def submit(
     seen_version: int | None = None,
 ) -> Submitted:
     if not assignment.is_training:
-        return assignments.store_rating(
+        stored = assignments.store_rating(
             rater=rater,
             assignment=assignment,
             entered=entered,
             skip=skip,
             seen_version=seen_version,
         )
+        if rater.route == Rater.Route.PROLIFIC and not (stored.next_code or rater.excluded_at):
+            prolific.close_own_place(rater)
+        return stored
     # Training can end in a departure, which takes the study's lock; that one always comes first.
     with locked(rater.study):
         is_first = rater.assignments.unrated().filter(pk=assignment.pk).exists()

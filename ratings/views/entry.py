@@ -7,7 +7,7 @@ from django.utils.crypto import constant_time_compare
 from benchmark.core.errors import UserError
 from ratings.forms.raters import ApplicationForm, ProlificForm
 from ratings.models import Study
-from ratings.raters import journey, links, prolific, recruitment
+from ratings.raters import journey, links, prolific, prolific_studies, recruitment
 from ratings.safeguards import throttle
 from ratings.studies.consent import current_consent
 from ratings.views.access import CLOSED, blinded, public, rater_page, refuse, sign_in, why_not
@@ -15,6 +15,7 @@ from ratings.work import progress
 
 APPLICATIONS_AN_HOUR = 20
 PROLIFIC_ENTRIES_AN_HOUR = 30
+ENTRIES_A_PLACE = 10  # screen-outs and returns come too
 TOO_MANY = "Too many attempts have come from your network. Please try again in an hour."
 
 
@@ -90,7 +91,9 @@ def link(request: HttpRequest, token: str) -> HttpResponse:
 @public
 def from_prolific(request: HttpRequest, code: str, key: str) -> HttpResponse:
     study = get_object_or_404(Study, code=code)
-    if not (prolific.is_enabled(study) and constant_time_compare(key, study.prolific_key)):
+    is_known = prolific.has_entered(study, request.GET.get("PROLIFIC_PID", ""))
+    is_way_in = is_known or prolific.is_enabled(study)
+    if not (is_way_in and constant_time_compare(key, study.prolific_key)):
         raise Http404
     ids = ProlificForm(request.GET)
     if not ids.is_valid():
@@ -98,14 +101,22 @@ def from_prolific(request: HttpRequest, code: str, key: str) -> HttpResponse:
         return refuse(request, reason, study=study, status=400)
     if request.method != "POST":
         return _welcome(request, study, returning=False)
-    if not throttle.allow(request, "prolific", per_hour=PROLIFIC_ENTRIES_AN_HOUR):
-        return refuse(request, TOO_MANY, study=study, status=429)
+    if not is_known:
+        if not _is_within_the_limit(request, study):
+            return refuse(request, TOO_MANY, study=study, status=429)
+        prolific_studies.ask_who_has_left(study)
     pid, study_id, session_id = (ids.cleaned_data[name] for name in prolific.PARAMETERS)
     try:
         invitation = prolific.enter(study=study, pid=pid, study_id=study_id, session_id=session_id)
     except UserError as error:
         return refuse(request, str(error), study=study, status=403)
     return sign_in(request, invitation)
+
+
+def _is_within_the_limit(request: HttpRequest, study: Study) -> bool:
+    """Behind a proxy that hides their addresses, a whole study's participants seem to be one."""
+    limit = PROLIFIC_ENTRIES_AN_HOUR + ENTRIES_A_PLACE * study.design.raters
+    return throttle.allow(request, f"prolific {study.code}", per_hour=limit)
 
 
 def _welcome(request: HttpRequest, study: Study, *, returning: bool) -> HttpResponse:

@@ -54,7 +54,8 @@ def where_they_stand(request: HttpRequest, rater: Rater) -> HttpResponse:
     ):
         return _last_page(request, rater)
     if stage == Stage.CLOSED:
-        return refuse(request, CLOSED, study=study, status=410)
+        reason = prolific.CLOSED if rater.route == Rater.Route.PROLIFIC else CLOSED
+        return refuse(request, reason, study=study, status=410)
     if stage == Stage.WAITING and rater.route == Rater.Route.PROLIFIC:  # they cannot wait
         return _last_page(request, rater, outcome=Rater.Status.DECLINED)
     if stage in (Stage.PAUSED, Stage.WAITING):

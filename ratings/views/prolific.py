@@ -26,24 +26,23 @@ def on_prolific(request: HttpRequest, study: Study) -> HttpResponse:
             messages.success(request, "The draft is made. Check it and publish it on Prolific.")
             return redirect("ratings:on_prolific", study.slug)
     study.refresh_from_db()
-    everyone, problem = [], ""
-    if prolific_api.has_token() and study.prolific_study_id:
-        try:
-            everyone = prolific_studies.participants(study)
-        except UserError as error:
-            problem = str(error)
-    rows = list(
-        zip(
-            everyone, progress.rater_progress(study, [each.rater for each in everyone]), strict=True
-        )
-    )
-    context = {
-        "form": form,
-        "rows": rows,
-        "problem": problem,
-        "has_token": prolific_api.has_token(),
-    }
+    context = {"form": form, "has_token": prolific_api.has_token(), **_submissions(study)}
     return study_page(request, study, "raters/managing/prolific", **context)
+
+
+def _submissions(study: Study) -> dict[str, object]:
+    if not (prolific_api.has_token() and study.prolific_study_id):
+        return {}
+    try:
+        submissions = list(prolific_api.submissions(study.prolific_study_id))
+    except UserError as error:
+        return {"problem": str(error)}
+    everyone = prolific_studies.participants_among(study, submissions)
+    here = progress.rater_progress(study, [each.rater for each in everyone])
+    return {
+        "rows": list(zip(everyone, here, strict=True)),
+        "strangers": prolific_studies.count_strangers(submissions, everyone),
+    }
 
 
 @for_managers(on_error="ratings:on_prolific")

@@ -8,6 +8,7 @@ from benchmark.management import files
 from benchmark.management.base import MedleyCommand
 from ratings.models import Study
 from ratings.raters import prolific_studies
+from ratings.raters.links import local_links_warning
 from ratings.studies.making import find_study
 from ratings.work import progress
 
@@ -36,6 +37,8 @@ class Command(MedleyCommand):
         reward = Decimal(str(options["reward"]))
         made = prolific_studies.create_draft(study=study, reward=reward, minutes=options["minutes"])
         self.stdout.write(f"Made the draft {made}. Check it and publish it on Prolific.")
+        if warning := local_links_warning():
+            self.stderr.write(warning, str)
 
     def _status(self, study: Study, options: dict[str, Any]) -> None:
         everyone = prolific_studies.follow(study)

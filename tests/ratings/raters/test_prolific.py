@@ -9,10 +9,12 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from ratings.models import Study
+from ratings.models import Invitation, Study
 from ratings.raters import departures, prolific, prolific_studies
 from ratings.studies import changing
+from ratings.views import entry
 from ratings.work import progress, shares
+from tests.support.forms import press
 from tests.support.raters import Bot
 
 CODES = {
@@ -161,3 +163,83 @@ def test_returns_free_their_places_and_approval_is_confirmed_first(
     assert (
         "Prolific answered 401" in researcher_client.get("/studies/pilot/recruiting/prolific/").text
     )
+
+
+def unrated_by(study, pid):
+    own = study.assignments.filter(rater__prolific_pid=pid).planned().unrated()
+    return set(own.values_list("pair", flat=True))
+
+
+@pytest.mark.parametrize("status", ["RETURNED", "TIMED-OUT"])
+def test_a_replacement_takes_over_from_the_one_who_left_and_not_from_a_slow_reader(
+    study, service, status
+):
+    changing.change_settings(study=study, changes={"prolific_study_id": "s1"}, by=None)
+    arrive("reading").begin(), arrive("left").begin()
+    go_quiet(study, "reading", minutes=9)
+    service.statuses = {"reading": "ACTIVE", "left": status}
+    left, read = unrated_by(study, "left"), unrated_by(study, "reading")
+    arrive("next").begin()
+    prolific_studies.free_places_left_behind()
+    assert (unrated_by(study, "next"), unrated_by(study, "reading")) == (left, read)
+    assert shares.free_places(study) == {}
+
+
+def test_one_who_finishes_after_a_long_break_leaves_no_place_open(study):
+    slow = arrive("slow").begin().rate()
+    arrive("quick").begin().rate_all()
+    go_quiet(study, "slow", minutes=61)
+    prolific_studies.free_places_left_behind()
+    assert shares.free_places(study) == {"": 1}
+    assert "cc=DONE" in slow.rate_all().html
+    assert shares.free_places(study) == {}
+    assert progress.completion(study) == {"planned": 6, "rated": 6}
+
+
+def test_the_completion_code_stays_for_those_who_need_it(study, researcher_client):
+    def save(**codes):
+        page = researcher_client.get("/studies/pilot/recruiting/")
+        return press(page, "Save the codes", **codes).text
+
+    working = arrive("done").begin()
+    assert "must differ" in save(prolific_return_code="OUT")
+    assert "still at work" in save(prolific_completed_code="")
+    working.rate_all()
+    assert "Saved." in save(prolific_completed_code="")
+    assert arrive("new").status == 404
+    assert "cc=DONE" in arrive("done").post().html
+    Invitation.objects.update(expires_at=timezone.now())
+    assert "Your Prolific code is DONE" in arrive("done").post().html
+
+
+def test_closing_tells_the_unfinished_what_to_do_and_changes_no_code(study):
+    unplaced, working = arrive("unplaced").post(), arrive("working").begin()
+    arrive("other").begin()
+    assert "cc=BACK" in unplaced.post().html
+    changing.change_state(study=study, state="paused", by=None)
+    assert "not open now" in arrive("late").post().html
+    changing.change_state(study=study, state="closed", by=None)
+    assert "return your submission" in working.go("").html
+    assert "cc=BACK" in unplaced.go("").html
+
+
+def test_the_limit_on_one_address_leaves_room_for_every_place_and_for_coming_back(
+    study, monkeypatch
+):
+    monkeypatch.setattr(entry, "PROLIFIC_ENTRIES_AN_HOUR", 1)
+    monkeypatch.setattr(entry, "ENTRIES_A_PLACE", 1)
+    assert [arrive(pid).post().status for pid in "abcda"] == [200, 200, 200, 429, 200]
+
+
+def test_the_researcher_is_warned_before_publishing_and_paying(
+    study, service, researcher_client, capsys
+):
+    address = "/studies/pilot/recruiting/prolific/"
+    assert "only on this computer" in researcher_client.get(address).text
+    call_command("prolific", "draft", "pilot", "--reward", "9.5")
+    assert "only on this computer" in capsys.readouterr().err
+    arrive("half").begin().rate()
+    service.statuses = {"half": "AWAITING REVIEW", "stranger": "AWAITING REVIEW", "x": "RETURNED"}
+    page = researcher_client.get(address)
+    assert "1 more submission awaiting" in page.text
+    assert "not finished" in press(page, "Approve those", rater=1).text
