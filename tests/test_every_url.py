@@ -2,6 +2,7 @@
 
 import re
 from copy import deepcopy
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -19,7 +20,7 @@ from benchmark.versions.audits import audit_at_hand
 from medley_site.accounts import users
 from medley_site.form_guard.asking import EDITING_PAGES
 from medley_site.form_guard.reading import forms_in
-from medley_site.form_guard.stamps import STAMP_FIELD
+from medley_site.form_guard.stamps import DELETING, STAMP_FIELD, read_stamp
 from ratings.judges import running
 from ratings.reports.uploads import analyse_upload
 from ratings.studies import changing
@@ -209,7 +210,7 @@ def test_every_url_as_every_role(world):
                 response, writes = visit(client, method, address)
                 fault = _fault(name, role, method, response, writes)
                 if not fault and (method, role) == ("get", _form_sender(name)):
-                    fault = _form_fault(client, address, response)
+                    fault = _form_fault(client, address, response) or _htmx_fault(name, world)
                 faults += [f"{method} {name} as {role}: {fault}"] if fault else []
     assert not faults, "\n".join(faults)
 
@@ -249,6 +250,33 @@ def _form_fault(client, address, page):
             return "has a form with no stamp"
         if form.buttons and (fault := _sending_fault(client, form.action or address, form)):
             return f"'{form.buttons[0].text}' {fault}"
+        if fault := _asking_fault(client, form.action or address, form):
+            return fault
+    return ""
+
+
+def _htmx_fault(name, world):
+    if name.startswith("api:") or name == "logout":
+        return ""
+    answer = world.clients["visitor"].get(world.addresses[name], headers={"HX-Request": "true"})
+    return "" if "HX-Refresh" in answer else "would draw the sign-in page inside another"
+
+
+def _asking_fault(client, address, form):
+    """Press each button that deletes, and send an editing form as if it were drawn long ago."""
+    fields, stamp = form.hidden | form.values, read_stamp(form.hidden[STAMP_FIELD][0])
+    is_the_question = "sure" in {*fields, *(button.choice[0] for button in form.buttons)}
+    for button in form.buttons:
+        deletes = DELETING.match(button.text) and "data-no-question" not in button.attributes
+        if deletes and not is_the_question:
+            answer, writes = visit(client, "post", address, fields | dict([button.choice]))
+            if writes or "Are you sure?" not in answer.text:
+                return f"'{button.text}' does not ask first"
+    if stamp.drawn:
+        stale = replace(stamp, drawn=dict.fromkeys(stamp.drawn, "older")).signed()
+        older = dict.fromkeys(form.values, "older") | {STAMP_FIELD: stale}
+        if "Not saved yet" not in visit(client, "post", address, fields | older)[0].text:
+            return f"'{form.buttons[0].text}' does not warn when it is stale"
     return ""
 
 

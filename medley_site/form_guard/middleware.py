@@ -1,10 +1,12 @@
 """Stamps the forms on researchers' pages, and guards those that come back with a stamp."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from django.contrib.auth.views import redirect_to_login
 from django.core.signing import BadSignature
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
@@ -35,6 +37,8 @@ class FormGuard:
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         response = self.get_response(request)
         if guarded := self.guarded.pop(request, None):
+            if response.status_code == 405 and request.method == "GET":
+                return _only_for_forms(request, response)
             try:
                 _stamp_forms(request, response, guarded)
             finally:
@@ -86,6 +90,14 @@ def _refusal(request: HttpRequest, heading: str, advice: str, back: str = "") ->
     return render(request, "site/error.html", context, status=409)
 
 
+def _only_for_forms(request: HttpRequest, bare: HttpResponseBase) -> HttpResponse:
+    """The answer to a form stays in the browser's history, and Django's refusal is blank."""
+    advice = "It only takes a form, and nothing was changed. Go on from the menu above."
+    page = _refusal(request, "There is no page at this address", advice)
+    page.status_code, page["Allow"] = bare.status_code, bare.get("Allow", "POST")
+    return page
+
+
 def _stamp_forms(
     request: HttpRequest, response: HttpResponseBase, guarded: _GuardedRequest
 ) -> None:
@@ -100,14 +112,17 @@ def _stamp_forms(
 
 
 def whole_page_to_sign_in(get_response: Handler) -> Handler:
-    """htmx would follow the redirect, and draw the sign-in page inside the one that asked."""
+    """After a session has ended, signing in is a page of its own, and leads back to a page."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
         response = get_response(request)
-        if "HX-Request" in request.headers and response.get("Location", "").startswith(
-            reverse("login")
-        ):
+        if not response.get("Location", "").startswith(f"{reverse('login')}?next="):
+            return response
+        if "HX-Request" in request.headers:  # htmx would draw it inside the page that asked
             return HttpResponseClientRefresh()
+        with suppress(BadSignature):
+            stamp = read_stamp(request.POST.get(STAMP_FIELD, ""))
+            return redirect_to_login(stamp.page, f"{reverse('login')}?unsent=1")
         return response
 
     return middleware

@@ -61,11 +61,13 @@ def _stamped(html: str, page: str, edits: bool, answering: Stamp | None) -> str:
 def _deleting_buttons(form: PageForm) -> list[FormButton]:
     if "sure" in {*form.values, *(button.choice[0] for button in form.buttons)}:
         return []  # the form itself is the question
-    return [
-        button
-        for button in form.buttons
-        if DELETING.match(button.text) and "data-no-question" not in button.attributes
-    ]
+    return [button for button in form.buttons if _deletes(button)]
+
+
+def _deletes(button: FormButton) -> bool:
+    if "data-no-question" in button.attributes:
+        return False
+    return "data-question" in button.attributes or bool(DELETING.match(button.text))
 
 
 def _wording(button: FormButton) -> str:

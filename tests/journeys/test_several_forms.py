@@ -1,7 +1,9 @@
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from medley_site.accounts import users
 from ratings.studies.consent import change_consent, current_consent
+from tests.journeys.browsing import open_link
 
 
 def test_saving_one_form_keeps_what_was_typed_in_another(researcher_page, make_study):
@@ -21,3 +23,18 @@ def test_saving_one_form_keeps_what_was_typed_in_another(researcher_page, make_s
     expect(page.get_by_text("Saved.")).to_be_visible()
     study.refresh_from_db()
     assert (current_consent(study).text, current_consent(study).retention) == ("Newer", "Ten years")
+
+
+def test_a_double_click_does_not_spend_the_link_that_signs_in(page):
+    open_link(page, users.first_sign_in_link())
+    stopped = page.get_by_role("button", name="Sign in").evaluate(
+        """button => {
+            const stopped = [];
+            addEventListener("submit", (event) => stopped.push(event.defaultPrevented));
+            button.click();
+            button.click();
+            return stopped;
+        }"""
+    )
+    assert stopped == [False, True]
+    expect(page.get_by_role("button", name="Sign out")).to_be_visible()

@@ -208,6 +208,37 @@ def test_deleting_asks_first(visit, study):
     assert not study.collaborators.exists()
 
 
+def test_replacing_a_token_and_deactivating_ask_first(admin_client, researcher):
+    press(admin_client.get("/account/"), "Make a token")
+    assert "Nothing has changed yet" in press(admin_client.get("/account/"), "Replace it").text
+    question = press(admin_client.get("/researchers/"), "Deactivate")
+    assert "Deactivate researcher" in question.text
+    assert User.objects.get(pk=researcher.pk).is_active
+    press(question, "Yes")
+    assert not User.objects.get(pk=researcher.pk).is_active
+
+
+def test_a_form_sent_after_the_session_ended_leads_back_to_its_page(
+    visit, study, researcher_client
+):
+    page = visit("study")
+    researcher_client.logout()
+    signing_in = press(page, "Pause")
+    assert "your form was not acted on" in signing_in.text
+    assert signing_in.context["next"] == study.get_absolute_url()
+
+
+def test_signing_out_is_not_taken_for_an_ended_session(researcher_client):
+    assert press(researcher_client.get("/account/"), "Sign out").redirect_chain == [
+        ("/login/", 302)
+    ]
+
+
+def test_an_address_that_only_takes_a_form_is_no_blank_page(researcher_client):
+    page = researcher_client.get("/account/api-token/")
+    assert (page.status_code, "only takes a form" in page.text) == (405, True)
+
+
 def test_an_ended_session_makes_htmx_load_the_whole_page(client, study):
     answer = client.get(study.get_absolute_url(), headers={"HX-Request": "true"})
     assert (answer.status_code, answer["HX-Refresh"], answer.text) == (200, "true", "")
