@@ -4,13 +4,14 @@ import sys
 import time
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
 from django.conf import settings
 
 from benchmark.core.errors import UserError
+from benchmark.core.wording import counted
 from benchmark.llm.estimates import money
 from benchmark.llm.providers import SCRIPTED_URL, ModelSpec, read_price, resolve
 from benchmark.llm.requests import REPLY_FORMATS, Parameters
@@ -132,10 +133,18 @@ def work_and_watch(
 
     with _bars() if sys.stderr.isatty() else _lines() as show:
         try:
-            return work_jobs(job_list, watch)
+            return work_jobs(job_list, watch, _announce_wait)
         except KeyboardInterrupt:
             sys.stderr.write("Paused. The same command goes on from here.\n")
             raise
+
+
+def _announce_wait(count: int) -> None:
+    with suppress(BrokenPipeError):  # in `medley run 2>&1 | tee`, Ctrl-C has ended the reader
+        sys.stderr.write(
+            f"No new call starts. Waiting for {counted(count, 'call')} being paid for. "
+            "Ctrl-C again leaves at once, and they are then bought again.\n"
+        )
 
 
 _Show = Callable[[Job, jobs.Progress, int], None]

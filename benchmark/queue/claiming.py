@@ -72,6 +72,15 @@ def in_hand(call: Call) -> Iterator[None]:
         _in_hand.discard(token)
 
 
+def calls_in_hand() -> int:
+    return len(_in_hand)
+
+
+def may_start(call: Call) -> bool:
+    """False if its job was stopped, or it was set aside, since it was claimed."""
+    return held(call).filter(job__state=Job.State.ACTIVE).exists()
+
+
 def held(call: Call) -> QuerySet[Call]:
     """The call's row, if this lease still holds it. Every change goes through this."""
     return Call.objects.filter(pk=call.pk, status=Call.Status.RUNNING, token=call.token)

@@ -80,8 +80,8 @@ def dispatcher(
 
 @contextmanager
 def embedded_worker(*, owner: str = jobs.SITE) -> Iterator[None]:
-    """A dispatcher and a Celery thread pool in this process. On exit, calls in flight get a few
-    seconds to finish, and the rest go back in the queue."""
+    """A dispatcher and a Celery thread pool in this process. On exit, the site's calls in flight
+    get a few seconds to finish, and the rest go back in the queue."""
     from celery import Celery
     from celery.worker import WorkController
 
@@ -137,10 +137,15 @@ def dispatch_once(send: Send, owner: str = jobs.SITE) -> bool:
     return bool(endpoints) or claiming.leased_calls(now).exists()
 
 
-def work_jobs(job_list: Sequence[Job], watch: Watcher | None = None) -> dict[int, jobs.Progress]:
+def work_jobs(
+    job_list: Sequence[Job],
+    watch: Watcher | None = None,
+    announce_wait: Callable[[int], None] | None = None,
+) -> dict[int, jobs.Progress]:
     """Wait until jobs made with `here=True` have finished or paused, as a command does.
 
-    With no broker they are worked here. Ctrl-C pauses them.
+    With no broker they are worked here. Ctrl-C pauses them, and waits for the replies that are
+    being paid for, whose number goes to `announce_wait`. A second Ctrl-C gives those up.
     """
     owner, ids = jobs.owner_for(here=True), [job.pk for job in job_list]
     works_here = settings.MEDLEY_EMBEDDED_WORKER and any(
@@ -153,6 +158,7 @@ def work_jobs(job_list: Sequence[Job], watch: Watcher | None = None) -> dict[int
         except KeyboardInterrupt:
             for job in job_list:
                 jobs.pause(job, "Stopped with Ctrl-C.")
+            _wait_for_replies(announce_wait)
             raise
     return jobs.progress_of(ids)
 
@@ -167,6 +173,13 @@ def work_inline(job: Job) -> jobs.Progress:
     return progress
 
 
+def _wait_for_replies(announce: Callable[[int], None] | None) -> None:
+    if announce and (count := claiming.calls_in_hand()):
+        announce(count)
+    while claiming.calls_in_hand():
+        time.sleep(_TICK_SECONDS / 4)
+
+
 def _go_on(job_ids: list[int], owner: str, watch: Watcher | None) -> bool:
     try:
         states = jobs.progress_of(job_ids)
@@ -175,8 +188,9 @@ def _go_on(job_ids: list[int], owner: str, watch: Watcher | None) -> bool:
             Job.objects.filter(pk__in=orphans).update(owner=owner)
         if watch:
             watch(states)
-        in_flight = claiming.leased_calls(timezone.now()).filter(job__in=job_ids)
-        return bool(orphans) or any(each.running for each in states.values()) or in_flight.exists()
+        if orphans or any(each.running for each in states.values()) or claiming.calls_in_hand():
+            return True
+        return claiming.leased_calls(timezone.now()).filter(job__in=job_ids).exists()
     except (OperationalError, InterfaceError):
         connection.close()
         return True

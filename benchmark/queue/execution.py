@@ -18,7 +18,7 @@ from benchmark.llm.providers import SCRIPTED_URL
 from benchmark.llm.requests import Parameters, request_options
 from benchmark.llm.tokens import estimate_tokens
 from benchmark.models import Attempt, Call, Job, StoredImage
-from benchmark.queue import claiming, leases, settlement, transactions
+from benchmark.queue import claiming, jobs, leases, settlement, transactions
 
 MAX_LOST_LEASES = 8
 _POLL_SECONDS = 0.25
@@ -74,8 +74,9 @@ def _buy(lease: claiming.Lease, stop: threading.Event) -> Attempt | None:
         cut_offs=call.doublings,
     )
     stopped = stop.wait(max(0.0, (lease.starts_at - timezone.now()).total_seconds()))
+    wanted = not stopped and _patiently(lambda: claiming.may_start(call), stop)
     started = time.monotonic()
-    outcome = None if stopped else _ask(call, options, stop)
+    outcome = _ask(call, options, stop) if wanted else None
     if outcome is None:
         _patiently(lambda: claiming.release(call), stop)
         return None
@@ -113,12 +114,17 @@ def _ask(
     renew_at = time.monotonic() + leases.renewal_seconds()
     while not wait([answer], _POLL_SECONDS).done:
         if stop.is_set():
-            return answer.result() if wait([answer], leases.renewal_seconds()).done else None
+            return answer.result() if wait([answer], _grace(call)).done else None
         if time.monotonic() > renew_at:
             if not _still_wanted(call):
                 return None
             renew_at = time.monotonic() + leases.renewal_seconds()
     return answer.result()
+
+
+def _grace(call: Call) -> float:
+    """How long a stopping worker waits for a reply. A command has waited as long as it may."""
+    return leases.renewal_seconds() if call.job.owner == jobs.SITE else 0
 
 
 def _still_wanted(call: Call) -> bool:

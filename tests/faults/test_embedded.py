@@ -8,6 +8,7 @@ from tests.support.fake_openai import error
 from tests.support.servers import wait_until
 
 LIVE_LEASES = "SELECT 1 FROM benchmark_call WHERE status = 'running' AND due_at > datetime('now')"
+LEASE_ENDS = "SELECT due_at FROM benchmark_call WHERE status = 'running'"
 
 
 def test_after_kill_9_the_same_command_buys_only_what_was_in_flight(embedded):
@@ -21,10 +22,27 @@ def test_after_kill_9_the_same_command_buys_only_what_was_in_flight(embedded):
         run.check_recovered(bought_again=CONCURRENCY)
 
 
-def test_ctrl_c_stops_the_spending_and_the_same_command_goes_on(embedded):
+def interrupted(run):
+    command = run.spawn()
+    run.wait_until_held()
+    command.send_signal(signal.SIGINT)
+    wait_until(lambda: f"Waiting for {CONCURRENCY} calls" in command.output, "word of the wait")
+    return command
+
+
+def test_ctrl_c_starts_nothing_and_keeps_the_replies_that_are_being_paid_for(embedded):
     with HeldRun(embedded) as run:
-        command = run.spawn()
-        run.wait_until_held()
+        command = interrupted(run)
+        leases = embedded.sql(LEASE_ENDS)
+        wait_until(lambda: not set(leases) & set(embedded.sql(LEASE_ENDS)), "renewed leases")
+        run.release()
+        assert command.wait(RECOVERY_SECONDS) == 130
+        assert len(run.stored()) == len(run.requests) == run.answered_at_first + CONCURRENCY
+
+
+def test_a_second_ctrl_c_leaves_and_the_same_command_goes_on(embedded):
+    with HeldRun(embedded) as run:
+        command = interrupted(run)
         command.send_signal(signal.SIGINT)
         assert command.wait(RECOVERY_SECONDS) == 130
         assert "Traceback" not in command.output

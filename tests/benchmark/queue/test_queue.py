@@ -159,6 +159,19 @@ def test_cancelling_starts_nothing_and_keeps_the_lease_of_a_call_in_flight(serve
     assert (claiming.renew(flying), claim(), jobs.progress(job).state) == (True, None, "cancelled")
 
 
+def test_a_call_that_waits_for_its_turn_does_not_start_after_a_pause(server, monkeypatch):
+    job, claim_next = echo_job(server.url), claiming.claim
+
+    def pause_meanwhile(*args, **scope):
+        lease = claim_next(*args, **scope)
+        jobs.pause(job)
+        return lease
+
+    monkeypatch.setattr(claiming, "claim", pause_meanwhile)
+    work_once(job)
+    assert (server.requests, job.calls.get().status) == ([], "pending")
+
+
 @pytest.mark.parametrize("stop", [jobs.cancel, lambda job: jobs.hold(job.calls.all())])
 def test_a_slow_reply_outlasts_a_cancel_and_is_neither_bought_twice_nor_left_out_of_the_cost(
     server, monkeypatch, stop

@@ -17,7 +17,7 @@ def command(dataset, monkeypatch):
     """Run a command in this process. Its jobs are worked in this thread, which is quicker."""
     monkeypatch.setattr(
         "benchmark.management.calling.work_jobs",
-        lambda job_list, watch: {job.pk: work_inline(job) for job in job_list},
+        lambda job_list, *_: {job.pk: work_inline(job) for job in job_list},
     )
 
     def run(line):
