@@ -10,7 +10,7 @@ from benchmark.core.errors import UserError
 from benchmark.core.material import image_label
 from benchmark.core.prompting import Prompt
 from benchmark.llm import scripted
-from benchmark.llm.outcomes import CallError, Completion, Trouble, read_outcome
+from benchmark.llm.outcomes import KEY_REFUSED, CallError, Completion, Trouble, read_outcome
 from benchmark.llm.providers import OPENAI, OTHER_KEY_ENVS, SCRIPTED_URL, ModelSpec
 
 if TYPE_CHECKING:
@@ -56,7 +56,13 @@ def complete(
     status, headers, body = _post(spec, key, _content(prompt, images or {}), dict(options), timeout)
     # Servers repeat a refused key in their error. A short one is a dummy, and may be a plain word.
     body = body.replace(key, "[key]") if len(key) >= 8 else body
-    return read_outcome(status, headers, body, options)
+    try:
+        return read_outcome(status, headers, body, options)
+    except CallError as error:
+        if not str(error).startswith(KEY_REFUSED):
+            raise
+        source = f"It was read from {spec.key_env}" if key else "No key variable is named for it"
+        raise CallError(error.trouble, f"{error}. {source}.") from None
 
 
 def _content(prompt: Prompt, images: Mapping[str, str]) -> Any:

@@ -12,6 +12,8 @@ from benchmark.llm.quotas import LONGEST_STATED_WAIT, is_spent, stated_wait
 from benchmark.llm.requests import ADAPTABLE, refused_part_of_format
 from benchmark.llm.tokens import HOW_TO_MEND
 
+KEY_REFUSED = "The server refused the API key"
+
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance|billing_hard_limit|billing_not_active")
 _OVER_BUDGET = re.compile(
     r"API usage limits|budget_exceeded|Budget has been exceeded|ExceededBudget|crossed budget"
@@ -20,7 +22,13 @@ _BAD_KEY = re.compile(r"api[ _-]?key", re.IGNORECASE)
 _UNKNOWN_MODEL = re.compile(r"not a valid model|invalid model|model_not_found", re.IGNORECASE)
 _NO_ROOM = re.compile(r"(?i)context[ _](?:length|size|window)|maximum model length")
 _TOO_MANY_TOKENS = re.compile(r"max_(?:completion_)?tokens.*(?:too large|at most)")
-_NOT_TAKEN = re.compile(r"(?i)support|unknown|unrecogni|not permitted|not allowed|deprecated")
+_NOT_TAKEN = re.compile(
+    r"(?i)support|unknown|unrecogni|not permitted|not allowed|deprecated"
+    r"|may only be|only \S+ is allowed"
+)
+_OVER_A_MINUTES_TOKENS = re.compile(r"Request too large for .* tokens per min")
+# Google's links come first, and would leave no room for the quota that it names.
+_SIGNPOST = re.compile(r"(?:For more information|To monitor)[^.:]*, head to: \S+")
 
 
 class Trouble(StrEnum):
@@ -106,7 +114,8 @@ def _failure(
         status = int(code) if re.fullmatch(r"[45][0-9][0-9]", code) else 502
     # OpenRouter says only "Provider returned error", and passes the cause on as `raw`.
     upstream = _mapping(details.get("metadata")).get("raw") or ""
-    said = " ".join(f"{details.get('message') or error} {upstream}".split())[:300]
+    text = _SIGNPOST.sub("", f"{details.get('message') or error} {upstream}"[:2000])
+    said = " ".join(text.split())[:300]
     whole = f"{said} {details.get('code')} {details.get('type')} {details.get('param')}"
     message = f"HTTP {status}: {said}"
     asked_for = stated_wait(headers, str(error))
@@ -118,6 +127,8 @@ def _failure(
     if status == 429 and is_spent(str(error), asked_for):
         cause = "The model's daily quota is used up, or the account has none"
         return CallError(Trouble.BLOCKED, f"{cause} ({message})")
+    if _OVER_A_MINUTES_TOKENS.search(said):  # no wait makes this request fit
+        return CallError(Trouble.TOO_LONG, message)
     if status == 429 and wait is not None:
         return CallError(Trouble.RATE_LIMITED, message, wait=wait)
     if status in (408, 409, 425, 429) or status >= 500:
@@ -145,7 +156,7 @@ def _blocking_cause(status: int, said: str) -> str:
     if status == 402 or _NO_CREDIT.search(said):
         return "The account is out of credit or quota"
     if status == 401 or (status == 400 and _BAD_KEY.search(said)):
-        return "The server refused the API key"
+        return KEY_REFUSED
     if status == 403 and not re.search("moderation|flagged", said):
         return "The server denied access"
     if status in (404, 405) or (status == 400 and _UNKNOWN_MODEL.search(said)):

@@ -162,8 +162,10 @@ def provider_at(base_url: str) -> Provider:
 def clean_base_url(base_url: str) -> str:
     address, _, query = base_url.strip().partition("?")
     address = address.rstrip("/").removesuffix("/chat/completions")
-    if _AZURE_HOST.fullmatch(address):
-        address += "/openai/v1"
+    # For newer models, Azure's portal gives the address of an API that we do not speak.
+    if _AZURE_HOST.fullmatch(resource := address.removesuffix("/openai/responses")):
+        address = f"{resource}/openai/v1"
+        query = "" if _API_VERSION.fullmatch(query) else query
     url = f"{address}?{query}" if query else address
     try:
         parts = urlsplit(url)

@@ -16,7 +16,7 @@ ADAPTABLE = ("max_tokens", "max_completion_tokens", "temperature", "seed")
 _USUAL_LIMIT, _REASONING_LIMIT = 4096, 16384
 _SCHEMA_BOUNDS = ("minItems", "maxItems", "maxLength")
 _ABOUT_THE_FORMAT = re.compile(
-    r"response_format|json_object|json_schema|output_(?:config\.)?format"
+    r"response_format|json_object|json_schema|output_(?:config\.)?format|compiled grammar"
 )
 _OTHER_LIMIT = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 

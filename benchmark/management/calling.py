@@ -168,7 +168,7 @@ def _bars() -> Iterator[_Show]:
         if job.pk not in tasks:
             tasks[job.pk] = bars.add_task(job.title, note="")
         closed = state.done + state.failed
-        bars.update(tasks[job.pk], completed=closed, total=total, note=_note(state))
+        bars.update(tasks[job.pk], completed=closed, total=total, note=_note(job, state))
 
     with rich.Progress(*columns, console=Console(stderr=True), refresh_per_second=4) as bars:
         yield show
@@ -184,13 +184,16 @@ def _lines() -> Iterator[_Show]:
         if state.running and now > shown.setdefault(job.pk, now) + _LINE_SECONDS:
             shown[job.pk] = now
             closed = state.done + state.failed
-            sys.stderr.write(f"{job.title}: {closed}/{total} calls {_note(state)}".strip() + "\n")
+            line = f"{job.title}: {closed}/{total} calls, {_note(job, state)}"
+            sys.stderr.write(line.rstrip(", ") + "\n")
 
     yield show
 
 
-def _note(state: jobs.Progress) -> str:
+def _note(job: Job, state: jobs.Progress) -> str:
+    waiting = jobs.waiting_to_try_again(job) if state.running else 0
     parts = [
+        f"{waiting} turned away by the server and waiting" if waiting else "",
         f"{state.failed} failed" if state.failed else "",
         money(state.cost) if state.cost else "",
         "" if state.running else state.state,

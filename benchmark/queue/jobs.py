@@ -221,6 +221,16 @@ def on_their_way(calls: QuerySet[Call]) -> QuerySet[Call]:
     return calls.filter(due_at__gt=timezone.now()).exclude(token="")
 
 
+def latest_failure(job: Job) -> str:
+    """Why the last of its failed calls failed, if any has."""
+    return job.calls.filter(status=Call.Status.FAILED).values_list("error", flat=True).last() or ""
+
+
+def waiting_to_try_again(job: Job) -> int:
+    """How many calls wait because of a server's error, or because it asked them to."""
+    return job.calls.filter(status=Call.Status.PENDING, due_at__gt=timezone.now()).count()
+
+
 def hand_to_the_site(job: Job) -> None:
     Job.objects.filter(pk=job.pk).update(owner=SITE)
 

@@ -81,16 +81,26 @@ def _outcome(call: Call, attempt: Attempt) -> Callable[[], bool]:
         result = jobs.KINDS[call.kind].read(call, attempt.text)
     except UnreadableReply as problem:
         reason = storable(str(problem)).rstrip(".")
-        return lambda: _ask_again(call, reason, cut_off=attempt.stop == "length")
+        return lambda: _ask_again(call, attempt, reason)
     return lambda: _accept(call, result)
 
 
 def _accept(call: Call, result: Any) -> bool:
     """The model's later calls start with the room that this reply needed."""
-    if call.cut_offs and not call.parameters.get("max_tokens"):
-        cramped = JobModel.objects.filter(pk=call.model_id, doublings__lt=call.cut_offs)
-        cramped.update(doublings=call.cut_offs)
+    _remember_room(call, call.cut_offs)
     return _close(call, Call.Status.DONE, result=result)
+
+
+def _remember_room(call: Call, doublings: int) -> None:
+    if doublings and not call.parameters.get("max_tokens"):
+        cramped = JobModel.objects.filter(pk=call.model_id, doublings__lt=doublings)
+        cramped.update(doublings=doublings)
+
+
+def _was_still_thinking(attempt: Attempt) -> bool:
+    """Unlike a small model that repeats itself for ever, it may do with more room."""
+    text = attempt.text.strip()
+    return not text or (text.startswith("<think>") and "</think>" not in text)
 
 
 def _ask_for_less_room(call: Call) -> None:
@@ -126,8 +136,11 @@ def _cut_prompt(call: Call, counted: int | None, verb: str) -> str:
     )
 
 
-def _ask_again(call: Call, reason: str, *, cut_off: bool) -> bool:
+def _ask_again(call: Call, attempt: Attempt, reason: str) -> bool:
+    cut_off = attempt.stop == "length"
     if call.asks + 1 >= MAX_ASKS:
+        if cut_off and _was_still_thinking(attempt):  # or every other call would fail alike
+            _remember_room(call, min(call.doublings + 1, MAX_ASKS))
         return _close(
             call, Call.Status.FAILED, error=f"No usable reply in {MAX_ASKS} tries: {reason}."
         )

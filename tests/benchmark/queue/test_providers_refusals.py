@@ -13,7 +13,7 @@ from benchmark.queue import endpoints, jobs, settlement
 from benchmark.queue.dispatch import work_inline
 from tests.support.cases import make_case
 from tests.support.fake_openai import Response, completion, error
-from tests.support.queue import echo_job, replies
+from tests.support.queue import echo_job, replies, work_once
 
 pytestmark = pytest.mark.django_db
 DEPLOYMENT = "/openai/deployments/mine"
@@ -51,6 +51,12 @@ def test_a_stated_wait_uses_no_attempt(fake_openai):
     assert work_inline(echo_job(fake_openai.url)).done == 1
 
 
+def test_a_call_that_was_told_to_wait_is_counted_as_waiting(fake_openai):
+    fake_openai.script = replies(google(wait="59s"))
+    work_once(job := echo_job(fake_openai.url, count=2))
+    assert (jobs.waiting_to_try_again(job), len(fake_openai.requests)) == (1, 1)
+
+
 def test_waits_that_never_end_pause_the_job_and_fail_nothing(fake_openai, monkeypatch):
     monkeypatch.setattr(settlement, "MAX_WAITS_IN_VAIN", 3)
     fake_openai.script = replies(google())
@@ -77,6 +83,27 @@ def test_a_spent_quota_or_budget_pauses_once_with_its_cause(fake_openai, trouble
     assert cause in progress.reason
 
 
+def test_a_pause_gives_the_quota_that_google_names_after_its_links(fake_openai):
+    links = "For more information on this error, head to: https://example.org/limits. " * 5
+    said = f"Over quota. {links}* Quota exceeded for metric: a/b, limit: 0"
+    fake_openai.script = replies(error(429, said))
+    reason = work_inline(echo_job(fake_openai.url)).reason
+    assert "Over quota. * Quota exceeded for metric: a/b, limit: 0" in reason
+
+
+def test_a_request_that_no_minute_has_room_for_is_not_sent_again(fake_openai):
+    said = "Request too large for m in organization o on tokens per min (TPM): Limit 3000."
+    fake_openai.script = replies(error(429, said))
+    assert (work_inline(echo_job(fake_openai.url)).failed, len(fake_openai.requests)) == (1, 1)
+
+
+@pytest.mark.parametrize(("name", "told"), [("LAB_KEY", "from LAB_KEY"), ("", "No key variable")])
+def test_a_refused_key_is_told_by_its_variable(fake_openai, monkeypatch, name, told):
+    monkeypatch.setenv("LAB_KEY", "made-up-key")
+    fake_openai.script = replies(error(401))
+    assert told in work_inline(echo_job(fake_openai.url, key_env=name)).reason
+
+
 def claude(request):
     sent = json.dumps(request.body.get("response_format"))
     if "json_object" in sent:
@@ -86,6 +113,12 @@ def claude(request):
     if "maxItems" in sent:
         return error(400, "For 'array' type, property 'maxItems' is not supported")
     return "fine"
+
+
+def claude_with_a_large_schema(request):
+    if "json_schema" in request.body.get("response_format", {}):
+        return error(400, "The compiled grammar is too large, which would cause performance issues")
+    return claude(request)
 
 
 def no_formats(request):
@@ -99,6 +132,7 @@ def no_formats(request):
     [
         (claude, "json", ["json_object", "maxItems", "minItems"], "json_schema"),
         (claude, "schema", ["maxItems", "minItems"], "json_schema"),
+        (claude_with_a_large_schema, "schema", ["json_object", "json_schema"], None),
         (no_formats, "schema", ["json_object", "json_schema"], None),
     ],
 )
@@ -127,6 +161,8 @@ def test_a_refused_format_is_adapted_once_for_the_whole_job(
         ("m", ["fine"], "at temperature 0.5"),
         ("o3", ["fine"], "at the server's default temperature"),
         ("m", [error(400, "`temperature` is deprecated."), "fine"], "at the server's default"),
+        ("m", [error(400, "`temperature` may only be set to 1"), "fine"], "at the server's"),
+        ("m", [error(400, "invalid temperature: only 1 is allowed"), "fine"], "at the server's"),
         ("m", ["fine", error(400, "Unsupported: temperature"), "ok"], "at temperature 0.5 until"),
     ],
 )
@@ -152,6 +188,8 @@ def test_azures_key_is_for_azures_addresses_alone():
     resource = "https://lab.openai.azure.com"
     spec = resolve("mine", base_url=f"{resource}/")
     assert (spec.base_url, spec.key_env) == (f"{resource}/openai/v1", "AZURE_OPENAI_API_KEY")
+    from_the_portal = f"{resource}/openai/responses?api-version=2025-04-01-preview"
+    assert resolve("mine", base_url=from_the_portal) == spec
     assert resolve("mine", base_url=f"{resource}.example/v1").key_env == ""
     with pytest.raises(UserError, match="ends with its version"):
         resolve("mine", base_url=resource + DEPLOYMENT)
@@ -179,6 +217,13 @@ def test_the_room_that_a_model_needed_is_remembered_also_in_its_next_job(fake_op
     work_inline(echo_job(fake_openai.url))
     work_inline(echo_job(fake_openai.url, parameters=Parameters(max_tokens=12_000)))
     assert limits(fake_openai) == [4096, 8192, 16384, 16384, 16384, 12_000]
+
+
+@pytest.mark.parametrize(("text", "room"), [("", 32768), ("<think>Hm", 32768), ("{a a a", 4096)])
+def test_a_model_that_thinks_past_every_try_starts_its_next_call_with_more(fake_openai, text, room):
+    fake_openai.script = replies(*[completion(text, finish="length")] * 3, "fine")
+    work_inline(echo_job(fake_openai.url, count=2))
+    assert limits(fake_openai) == [4096, 8192, 16384, room]
 
 
 def test_remembered_room_gives_way_where_it_does_not_fit_beside_a_prompt(fake_openai):
