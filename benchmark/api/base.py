@@ -80,9 +80,7 @@ class Route(GenericAPIView[Any]):
         """The request's body, checked."""
         checked = kind(data=self.request.data if data is None else data)
         if not checked.is_valid():
-            key, problems = next(iter(checked.errors.items()))
-            where = "" if key == "non_field_errors" else f"'{key}': "
-            raise UserError(f"{where}{_first(problems)}")
+            raise UserError(_first(checked.errors))
         return dict(checked.validated_data)
 
     def page_of(self, rows: Any) -> list[Any]:
@@ -106,6 +104,11 @@ class Route(GenericAPIView[Any]):
 
 
 def _first(problems: Any) -> str:
+    """With the keys that lead to it, as in "'judges.model': This field is required."."""
+    keys = []
     while not isinstance(problems, str):
-        problems = next(iter(problems.values() if isinstance(problems, Mapping) else problems))
-    return str(problems)
+        entries = problems.items() if isinstance(problems, Mapping) else enumerate(problems)
+        key, problems = next(entry for entry in entries if entry[1])
+        if isinstance(key, str) and key != "non_field_errors":
+            keys.append(key)
+    return f"'{'.'.join(keys)}': {problems}" if keys else str(problems)

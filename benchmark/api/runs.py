@@ -16,7 +16,7 @@ from benchmark.llm.requests import Parameters
 from benchmark.models import CaseRun, Run
 from benchmark.protocol.selection import Selection
 from benchmark.queue import endpoints, jobs
-from benchmark.runs import finding, starting
+from benchmark.runs import finding, sent, starting
 from benchmark.versions.datasets import find_dataset
 
 
@@ -38,13 +38,19 @@ class RunSerializer(serializers.ModelSerializer[Run]):
     imported = serializers.BooleanField()
     judges = serializers.ListField(source="panel", child=serializers.CharField())
     calls = ProgressSerializer()
+    parameters_sent = serializers.SerializerMethodField(
+        help_text="Its temperature is null if none was sent. `refused` is what the server refused."
+    )
 
     class Meta:
         model = Run
         fields = (
             *("id", "model", "family", "scripted", "imported", "dataset", "seed", "parameters"),
-            *("progressive", "hidden", "judges", "started_at", "calls"),
+            *("progressive", "hidden", "judges", "started_at", "calls", "parameters_sent"),
         )
+
+    def get_parameters_sent(self, run: Run) -> dict[str, Any]:
+        return sent.parameters_sent(run)
 
 
 class RunResponseSerializer(serializers.ModelSerializer[CaseRun]):
@@ -70,7 +76,7 @@ class ModelInput(Input):
 
 def model_spec(given: dict[str, Any]) -> ModelSpec:
     price = read_price(given["price"]) if given["price"] else None
-    endpoint = endpoints.listed_endpoints().filter(base_url=given["endpoint"].rstrip("/")).first()
+    endpoint = endpoints.find_listed(given["endpoint"]) if given["endpoint"] else None
     if given["endpoint"] and endpoint is None:
         raise UserError("'endpoint': an administrator has not added this endpoint.")
     return endpoints.site_model(given["model"], endpoint=endpoint, price=price)
@@ -81,7 +87,11 @@ class NewRunSerializer(ModelInput):
     dataset = serializers.CharField(default="", help_text="A name or hash; by default, the usual.")
     limit = serializers.IntegerField(default=None, help_text="How many cases; by default, all.")
     seed = serializers.IntegerField(default=0)
-    max_cost = serializers.FloatField(default=None, help_text="It pauses before spending more.")
+    max_cost = serializers.FloatField(
+        required=False,
+        allow_null=True,
+        help_text="It pauses before spending more. Null lifts the cap that a run has.",
+    )
 
 
 def _with_progress(found: Sequence[Run]) -> Sequence[Run]:
@@ -106,7 +116,8 @@ class RunList(Route):
     )
     def post(self, request: Request) -> Response:
         given = self.given(NewRunSerializer)
-        limits = jobs.Limits(max_cost=given["max_cost"])
+        lifted = tuple(name for name in jobs.CAPS if name in given)
+        limits = jobs.Limits(max_cost=given.get("max_cost"), lifted=lifted)
         plan = starting.RunPlan(
             model=model_spec(given),
             judges=[model_spec(judge) for judge in given["judges"]],

@@ -36,6 +36,14 @@ def listed_endpoints() -> QuerySet[Endpoint]:
     return Endpoint.objects.filter(listed=True)
 
 
+def find_listed(base_url: str) -> Endpoint | None:
+    """By its address, in any of the forms in which it may be added."""
+    try:
+        return listed_endpoints().filter(base_url=_address(base_url)).first()
+    except UserError:
+        return None
+
+
 def set_pace(
     *, base_url: str, concurrency: int | None = None, calls_per_minute: int | None = None
 ) -> None:
@@ -129,8 +137,8 @@ def check_may_resume(job: Job, user: Any) -> None:
     for name, *where in unfinished.values_list("name", "endpoint__base_url", "key_env").distinct():
         if tuple(where) not in allowed and not user.is_superuser:
             raise UserError(
-                f"{name} is on an endpoint that an administrator has not added. Run the same "
-                "command again to resume it."
+                f"{name} uses an endpoint or a key variable that an administrator has not added. "
+                "Run the same command again to resume it."
             )
 
 
