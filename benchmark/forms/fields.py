@@ -76,7 +76,11 @@ class LimitsForm(forms.Form):
         help_text="In dollars, since the start. It needs prices. Empty for no cap.",
     )
     max_calls = forms.IntegerField(
-        label="Cap on calls", required=False, min_value=1, max_value=10**9
+        label="Cap on calls",
+        required=False,
+        min_value=1,
+        max_value=10**9,
+        help_text="Since the start. Empty for no cap.",
     )
 
     def limits(self) -> Limits:

@@ -32,7 +32,7 @@ class Usage:
 
     def __str__(self) -> str:
         if not self.calls:
-            return "no calls to make"
+            return "no calls"
         size = (
             f"{self.calls:,} call{'s' * (self.calls != 1)}, about {self.input_tokens:,} tokens in "
             f"and {self.output_tokens:,} out"

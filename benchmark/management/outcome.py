@@ -7,8 +7,9 @@ from typing import Any
 
 from benchmark.core.errors import UserError
 from benchmark.llm.estimates import money
-from benchmark.models import Call, Run
-from benchmark.queue.jobs import Progress
+from benchmark.models import Run
+from benchmark.queue.claiming import RAISE_THE_CAP
+from benchmark.queue.jobs import Progress, latest_failure
 from benchmark.runs.results import NOT_FINISHED
 
 Entries = Sequence[Mapping[str, Any]]
@@ -35,8 +36,8 @@ def summary(run: Run, entries: Entries) -> str:
 
 
 def why_stopped(run: Run, state: Progress) -> str:
-    failed = run.job.calls.filter(status=Call.Status.FAILED).values_list("error", flat=True)
-    return f"{(state.reason or failed.last() or f'The run is {state.state}').rstrip('.')}."
+    cause = state.reason or latest_failure(run.job) or f"The run is {state.state}"
+    return f"{cause.rstrip('.')}."
 
 
 def check_complete(entries: Entries, states: Mapping[int, Progress]) -> None:
@@ -44,6 +45,8 @@ def check_complete(entries: Entries, states: Mapping[int, Progress]) -> None:
     if not (left := [entry for entry in entries if entry["status"] != "ok"]):
         return
     for state in states.values():
+        if state.reason.endswith(RAISE_THE_CAP):
+            raise UserError(f"Paused. {state.reason} It is kept until --no-caps lifts it.")
         if state.state == "paused":
             raise UserError(f"Paused. {state.reason.rstrip('.')}. The same command resumes.")
         if state.state == "cancelled":

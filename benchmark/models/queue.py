@@ -206,3 +206,11 @@ class Attempt(models.Model):
 
     def __str__(self) -> str:
         return f"attempt {self.pk}"
+
+    @property
+    def options_in_words(self) -> str:
+        """A reply format is given by its type, since a schema is long."""
+        options = dict(self.options)
+        if reply_format := options.get("response_format"):
+            options["response_format"] = reply_format["type"]
+        return ", ".join(f"{name} {value}" for name, value in sorted(options.items()))

@@ -16,6 +16,7 @@ from benchmark.queue.transactions import writing
 
 # A call may be claimed this long before its endpoint opens, so that a rate is kept to exactly.
 HEAD_START = timedelta(seconds=1)
+RAISE_THE_CAP = "Raise it to go on."
 _CHARS_PER_TOKEN_AT_LEAST = 3
 _in_hand: set[str] = set()
 
@@ -144,11 +145,11 @@ def _within_caps(call: Call, now: datetime) -> bool:
     if job.max_cost and price is None:
         reason = f"A cap on cost needs a price for {call.model.name}."
     elif job.max_calls and job.calls_bought + flying["n"] >= job.max_calls:
-        reason = f"The cap of {job.max_calls} calls is reached. Raise it to go on."
+        reason = f"The cap of {job.max_calls} calls is reached. {RAISE_THE_CAP}"
     elif job.max_cost and job.cost + (flying["cost"] or 0) + call.reserved > job.max_cost:
         reason = (
             f"{money(job.cost)} is spent, and the next call could pass the cap of "
-            f"{money(job.max_cost)}. Raise it to go on."
+            f"{money(job.max_cost)}. {RAISE_THE_CAP}"
         )
     else:
         return True

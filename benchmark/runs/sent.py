@@ -18,9 +18,9 @@ def parameters_sent(run: Run) -> dict[str, Any]:
 
 
 def temperature_of(run: Run) -> str:
-    """In words. Empty for an imported file that does not give it."""
+    """In words. Empty before the first reply, and for an imported file that does not give it."""
     if run.target:
-        return temperature_in_words(_temperatures(run))
+        return temperature_in_words(sent) if (sent := _temperatures(run)) else ""
     given = run.parameters.get("temperature", "")
     return "" if isinstance(given, str) else temperature_in_words({given})
 

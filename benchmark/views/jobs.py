@@ -1,6 +1,7 @@
 """Live progress and the pause, cancel and resume buttons, for any page that shows a job."""
 
 from collections.abc import Callable
+from http import HTTPStatus
 from typing import Any
 
 from django.conf import settings
@@ -31,6 +32,7 @@ def job_context(
         "expected": max(progress.total, expected if progress.open or progress.held else 0),
         "on_their_way": 0 if progress.running else jobs.on_their_way(job.calls.all()).count(),
         "setback": waiting.values_list("error", flat=True).first() if progress.running else "",
+        "failure": jobs.latest_failure(job) if progress.failed else "",
         "unattended": progress.running and not attended,
         "resumable": not progress.running and (progress.open or progress.failed or progress.held),
         "may_control": jobs.may_control(job, request.user),
@@ -40,11 +42,14 @@ def job_context(
 
 
 def poll_response(request: HttpRequest, context: dict[str, Any]) -> HttpResponse | None:
-    """The answer to a poll: the progress alone, or a reload once the job has stopped."""
+    """The answer to a poll: the progress alone, or a reload once the job has stopped, and another
+    once its last replies have come."""
     if "HX-Request" not in request.headers:
         return None
-    if context["progress"].running:
+    if context["progress"].running and "last-replies" not in request.GET:
         return render(request, "benchmark/queue/_progress.html", context)
+    if "last-replies" in request.GET and context["on_their_way"]:
+        return HttpResponse(status=HTTPStatus.NO_CONTENT)
     return HttpResponseClientRefresh()
 
 

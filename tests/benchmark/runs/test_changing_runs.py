@@ -14,7 +14,7 @@ from benchmark.llm.scripted import CAREFUL, KEYWORD_JUDGE
 from benchmark.management import calling
 from benchmark.models import Run
 from benchmark.protocol.selection import Selection
-from benchmark.queue import endpoints, jobs
+from benchmark.queue import claiming, endpoints, jobs
 from benchmark.queue.dispatch import work_inline
 from benchmark.runs import finding, leaderboard, starting
 from benchmark.runs.cautions import cautions_for_run
@@ -112,6 +112,16 @@ def test_versions_are_compared_by_the_finished_runs(plan, make_dataset):
     assert list(group.models[0].runs) == finished
 
 
+def test_a_cancelled_runs_page_reloads_once_its_last_reply_has_come(client, plan):
+    run = starting.start_run(plan=plan(limit=1))
+    flying = claiming.claim(run.target.endpoint_id).call
+    page, poll = control(client, run, action="cancel"), f"{run.get_absolute_url()}?last-replies"
+    assert f'hx-get="{poll}"' in page
+    assert client.get(poll, headers={"HX-Request": "true"}).status_code == 204
+    claiming.release(flying)
+    assert client.get(poll, headers={"HX-Request": "true"})["HX-Refresh"] == "true"
+
+
 def test_judging_a_cancelled_run_warns_and_leaves_it_incomplete(client, plan):
     finish(plan(limit=1))
     run = starting.start_run(plan=plan(limit=3))
@@ -138,7 +148,8 @@ def test_scores_are_kept_until_they_are_replaced(client, plan, fake_openai, monk
     fake_openai.script = lambda request: error(400)
     starting.judge_run(run=run, judges=plan(judges=["j"]).judges, again=True)
     assert (work_inline(run.job).failed, totals(run)) == (2, before)
-    assert "not replaced yet: 2" in client.get(run.get_absolute_url()).text
+    page = client.get(run.get_absolute_url()).text
+    assert ("not replaced yet: 2" in page, "latest failure: HTTP 400" in page) == (True, True)
     monkeypatch.setattr(calling, "work_and_watch", lambda _: {run.job_id: work_inline(run.job)})
     with pytest.raises(CommandError, match=r"not replaced: 2.*HTTP 400"):
         command("runs", "resume", run.pk)
@@ -184,6 +195,8 @@ def test_a_temperature_that_was_not_sent_is_not_reported(client, plan):
     run = finish(plan("o3", limit=1))
     page = client.get(run.get_absolute_url()).text
     assert ("default temperature" in page, "temperature 0" in page) == (True, False)
+    case = client.get(run.case_runs.get().get_absolute_url()).text
+    assert "Sent with max_completion_tokens 16384, model o3, seed 0." in case
     entries = results_of(run)
     assert entries[0]["run"]["parameters"]["temperature"] is None
     imported = import_results(data=json.dumps(entries).encode(), name="results.json")[0].run

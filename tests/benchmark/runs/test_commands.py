@@ -79,7 +79,7 @@ def test_a_pause_names_its_cause(command, fake_openai):
 
 
 def test_cases_that_a_pause_left_are_not_counted_as_failures(command, fake_openai):
-    with pytest.raises(CommandError, match="cap of 1"):
+    with pytest.raises(CommandError, match=r"cap of 1 .* --no-caps"):
         command(f"run --model m --base-url {fake_openai.url} --limit 2 --max-calls 1")
     assert "0 scored, 0 failed, 0 unjudged, 2 not finished" in command("runs rescore m")
     headings, row = (line.split() for line in command("leaderboard").splitlines()[1:3])
