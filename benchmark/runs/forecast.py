@@ -3,6 +3,8 @@
 import json
 from collections.abc import Iterable, Sequence
 
+from benchmark.core.judging import judge_hash
+from benchmark.core.rubric import medley_rubric
 from benchmark.llm.estimates import Usage
 from benchmark.llm.providers import ModelSpec
 from benchmark.llm.tokens import estimate_tokens
@@ -65,7 +67,8 @@ def _judging(
     done = set()
     if run.pk:
         verdicts = Judgement.objects.filter(judge__run=run, outdated=False)
-        afresh = list(specs) if again else []
+        reworded = run.judges.exclude(prompt_hash=judge_hash(medley_rubric()))
+        afresh = [name for name in specs if again or reworded.filter(name=name).exists()]
         done = set(verdicts.exclude(judge__name__in=afresh).values_list("case_run", "judge__name"))
         staying = [j for j in run.panel if not named or j.judgements.exists()]
         specs = {judge.name: judge.target.spec for judge in staying if judge.target} | specs

@@ -19,6 +19,7 @@ from benchmark.queue.dispatch import work_inline
 from benchmark.runs import finding, leaderboard, starting
 from benchmark.runs.cautions import cautions_for_run
 from benchmark.runs.comparing import compare_versions
+from benchmark.runs.forecast import forecast_run
 from benchmark.runs.progressive import latest_progressive_runs, pressure_report
 from benchmark.runs.results import import_results, results_of
 from benchmark.versions.datasets import store_dataset
@@ -164,6 +165,7 @@ def test_scores_in_another_wording_are_set_apart_and_not_deleted(plan, fake_open
     run = finish(plan(judges=["j"], limit=1))
     before = totals(run)
     run.judges.update(prompt_hash="another")
+    assert forecast_run(plan(judges=["j"], limit=1)).calls == 1
     fake_openai.script = lambda request: error(400)
     finish(plan(judges=["j"], limit=1))
     assert totals(run) == [None]
