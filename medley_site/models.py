@@ -28,6 +28,20 @@ class SentForm(models.Model):
         return self.digest
 
 
+class HeavyRequest(models.Model):
+    """A request that a process of its own is answering. See `heavy_requests/`."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    title = models.CharField(max_length=100)
+    step = models.CharField(max_length=100, default="Starting")
+    percent = models.PositiveSmallIntegerField(null=True)
+    cancelled = models.BooleanField(default=False)
+    seen_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.title
+
+
 class LinkSeries(models.Model):
     """A researcher's links are signed with its number, so raising it ends them all."""
 

@@ -48,6 +48,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "medley_site.heavy_requests.waiting.in_their_own_processes",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "medley_site.form_guard.middleware.whole_page_to_sign_in",
     "medley_site.form_guard.middleware.FormGuard",
@@ -134,6 +135,8 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 4
 
 MEDLEY_ANALYSIS_MINUTES: float = env.float("MEDLEY_ANALYSIS_MINUTES", 30.0)
 MEDLEY_ANALYSIS_GIGABYTES: float = env.float("MEDLEY_ANALYSIS_GIGABYTES", 4.0)
+# `start` and `serve` turn it on. Another host's `sys.executable` may be no Python.
+MEDLEY_HANDS_OVER_HEAVY_REQUESTS = False
 
 PROLIFIC_API_TOKEN: str = env.str("PROLIFIC_API_TOKEN", "").strip()
 PROLIFIC_API_URL = "https://api.prolific.com/api/v1"

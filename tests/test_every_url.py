@@ -35,7 +35,7 @@ AUDIENCES = [
     (EVERYONE, "ratings:", "link join prolific"),
     ({"rater"}, "ratings:", "rate consent screening instructions own_work pair draft"),
     ({"rater"}, "ratings:", "further_link sign_out withdraw confirm rater_image go_on"),
-    (RESEARCHERS, "", "home logout account change-password api-token"),
+    (RESEARCHERS, "", "home logout account change-password api-token under-way cancel-work"),
     (RESEARCHERS, "benchmark:", "runs new_run import_results run run_results case_run cases case"),
     (RESEARCHERS, "benchmark:", "run_control judge_run"),
     (RESEARCHERS, "benchmark:", "leaderboard compare progressive published plot"),

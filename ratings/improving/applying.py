@@ -122,7 +122,7 @@ def read_table_for(
     judge: JudgeFile, tables: Sequence[NamedSource], roles: Roles, source: Study | None
 ) -> Pool:
     if source and "file" in source.source:
-        return further_file.read_like_the_first(source, FurtherFile.of(tables, roles=roles))
+        return FurtherFile.of(tables, roles=roles).pool_for(source)
     rubric = parse_rubric(judge.rubric)
     options = {str(name): value for name, value in judge.reading.items()} | {"roles": roles}
     return table_pool(source=tables, options=parse_options(options), rubric=rubric)

@@ -212,6 +212,8 @@ def _store(study: Study, given: dict[tuple[str, int], Given], file_name: str) ->
 def _new_scores(
     study: Study, given: Given, old: dict[str, Any], judge: str, file_name: str
 ) -> dict[str, Any]:
+    if not old:
+        return dict(given.scores)
     known = old | judge_scores_as_asked(study, old)
     for key, score in given.scores.items():
         if not same_score(known.get(key, score), score):

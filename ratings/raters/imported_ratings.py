@@ -10,6 +10,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from benchmark.core.errors import UserError
+from benchmark.core.progress import in_step
 from benchmark.core.rubric import Score
 from benchmark.core.tables import NamedSource, Source
 from benchmark.core.tables.names import name_key
@@ -144,7 +145,9 @@ def _places(study: Study) -> dict[Target, Place]:
 def _store(study: Study, table: PeopleTable, name: str, file_name: str) -> ImportedRatings:
     nobody_was_invited = not study.raters.exists()
     panel, people = _ImportedPanel(study, file_name), _by_person(table, name, file_name)
-    raters = [panel.take(person, work) for person, work in people.items()]
+    raters = [
+        panel.take(person, work) for person, work in in_step("Storing the ratings", people.items())
+    ]
     imported = ImportedRatings(
         raters=[rater.pseudonym for rater in raters],
         added=panel.added,

@@ -46,6 +46,8 @@ def new_study(*, pool: Pool, spec: StudySpec, owner: User | None) -> Iterator[Re
 @contextmanager
 def extension(*, study: Study, **arguments: Any) -> Iterator[Rehearsed]:
     """The arguments are those of `extend_study`."""
+    if file := arguments.get("file"):
+        file.pool_for(study)  # slow, so not under the rehearsal's lock
     with rehearsal():
         own = Study.objects.get(pk=study.pk)
         made = extending.extend_study(study=own, **arguments)

@@ -42,6 +42,8 @@ def extend_study(
     in a design that shares none. A closed study opens again. On an error nothing changes.
     `extensions_seen` keeps a form that is sent twice from adding twice.
     """
+    if file:
+        file.pool_for(study)  # slow, so not under the lock
     with locked(study):
         study.refresh_from_db()
         if extensions_seen not in (None, study.extensions.count()):

@@ -1,13 +1,14 @@
 """Storing a pool's pairs in a study, where they never change again."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from django.db.models import QuerySet
 
 from benchmark.core.errors import SettingError, UserError
 from benchmark.core.images import Picture
+from benchmark.core.progress import in_step
 from benchmark.core.striking.marking import Marked
 from benchmark.models import StoredImage
 from ratings.core.pool import PoolPair
@@ -32,7 +33,7 @@ def freeze(study: Study, pairs: Sequence[PoolPair]) -> list[Pair]:
     """Store the pairs as spares."""
     return [
         stored
-        for start in range(0, len(pairs), BATCH)
+        for start in in_step("Storing the pairs", range(0, len(pairs), BATCH))
         for stored in _freeze_batch(study, pairs[start : start + BATCH])
     ]
 
@@ -47,24 +48,33 @@ def copy_pairs(source: Study, target: Study, only: QuerySet[Pair] | None = None)
     """Copy pairs, responses, what was struck, and judges' scores. No rating comes along."""
     target.images.set(source.images.values_list("pk", flat=True))
     chosen = source.pairs.all() if only is None else only
-    pairs = chosen.prefetch_related("responses__judge_scores", "spans").order_by("pk")
-    for pair in pairs.iterator(chunk_size=BATCH):
-        responses = [(each, list(each.judge_scores.all())) for each in pair.responses.all()]
-        spans, copies = list(pair.spans.all()), {}
-        pair.pk, pair.study = None, target
-        pair.save()
-        for response, judge_scores in responses:
-            copies[response.pk] = response
-            response.pk, response.pair = None, pair
-            response.save()
-            for score in judge_scores:
-                score.pk, score.response = None, response
-            JudgeScore.objects.bulk_create(judge_scores)
-        for span in spans:
-            span.pk, span.study, span.pair = None, target, pair
-            span.response = copies[span.response_id] if span.response_id else None
-        MarkedSpan.objects.bulk_create(spans)
+    ids = list(chosen.order_by("pk").values_list("pk", flat=True))
+    for start in in_step("Copying the pairs", range(0, len(ids), BATCH)):
+        _copy_batch(ids[start : start + BATCH], target)
     listing.add_missing_rows(target)
+
+
+def _copy_batch(ids: Sequence[int], target: Study) -> None:
+    pairs = _copied(Pair.objects.filter(pk__in=ids), study_id=lambda _: target.pk)
+    responses = _copied(Response.objects.filter(pair__in=ids), pair_id=pairs.get)
+    _copied(JudgeScore.objects.filter(response__pair__in=ids), response_id=responses.get)
+    _copied(
+        MarkedSpan.objects.filter(pair__in=ids),
+        study_id=lambda _: target.pk,
+        pair_id=pairs.get,
+        response_id=responses.get,
+    )
+
+
+def _copied(rows: QuerySet[Any], **new_id_in: Callable[[int], int | None]) -> dict[int, int]:
+    """Store the rows again, pointing at other rows. Return each copy's id by its original's."""
+    copies = {row.pk: row for row in rows.order_by("pk")}
+    for row in copies.values():
+        row.pk = None
+        for column, new_id in new_id_in.items():
+            setattr(row, column, new_id(getattr(row, column)))
+    rows.model.objects.bulk_create(copies.values(), BATCH)
+    return {original: row.pk for original, row in copies.items()}
 
 
 def _freeze_batch(study: Study, pairs: Sequence[PoolPair]) -> list[Pair]:

@@ -36,6 +36,14 @@ class FurtherFile:
     name: str
     options: Mapping[str, Any] = field(default_factory=dict)
     suspects: str = ""
+    _pools: dict[str, Pool] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    def pool_for(self, study: Study) -> Pool:
+        """Kept, so that it can be read before the study's lock is taken."""
+        key = _text([study.source, study.rubric_json, study.hidden_names, study.paired])
+        if key not in self._pools:
+            self._pools[key] = _read_like_the_first(study, self)
+        return self._pools[key]
 
     @classmethod
     def of(
@@ -56,7 +64,7 @@ class FurtherFile:
         return [each.name for each in self.source]
 
 
-def read_like_the_first(study: Study, file: FurtherFile) -> Pool:
+def _read_like_the_first(study: Study, file: FurtherFile) -> Pool:
     if "file" not in study.source:
         raise UserError("This study is not made of a table, so no further file can join it.")
     options = {"pairing": "pairs" if study.paired else "single"} | study.source.get("options", {})
@@ -68,7 +76,7 @@ def read_like_the_first(study: Study, file: FurtherFile) -> Pool:
 
 
 def reading_of(study: Study, file: FurtherFile | None) -> Reading:
-    return (file and read_like_the_first(study, file).reading) or Reading()
+    return (file and file.pool_for(study).reading) or Reading()
 
 
 def _read_with_names(study: Study, file: FurtherFile, first: Mapping[str, Any]) -> Pool:
@@ -151,7 +159,7 @@ def _check_systems(study: Study, file: FurtherFile, pool: Pool) -> None:
 
 def add_spares(study: Study, file: FurtherFile) -> set[str]:
     """Store the pairs that the study lacks, and return their keys."""
-    pool = read_like_the_first(study, file)
+    pool = file.pool_for(study)
     _check_systems(study, file, pool)
     pairs = _named_apart(study, _new_pairs(study, pool.pairs))
     if not pairs:

@@ -17,6 +17,7 @@ from ratings.core.pool import Pool
 from ratings.core.spec import StudySpec, parse_spec
 from ratings.judges import listing
 from ratings.models import Study
+from ratings.models.study import random_code
 from ratings.raters.imported_ratings import IMPORTED_CAVEAT
 from ratings.safeguards.audit_log import record
 from ratings.studies import freezing, training_examples
@@ -89,7 +90,7 @@ def _unseen_until_whole(study: Study) -> Iterator[None]:
     slug, state = study.slug, study.state
     if Study.objects.filter(slug=slug).exists():
         raise SettingError(_TAKEN.format(slug))
-    study.slug, study.state, study.is_being_made = f"making-{study.code}", State.DRAFT, True
+    study.slug, study.state, study.is_being_made = _hidden_slug(study), State.DRAFT, True
     study.save()
     try:
         yield
@@ -101,8 +102,19 @@ def _unseen_until_whole(study: Study) -> Iterator[None]:
         raise
 
 
+def hide_for_good(study: Study) -> None:
+    """Give up its names and its links to other studies, so that it only waits to be discarded."""
+    study.sequels.update(follows=None)
+    hidden = {"slug": _hidden_slug(study), "state": State.DRAFT, "is_being_made": True}
+    Study.objects.filter(pk=study.pk).update(**hidden, code=random_code(), follows=None)
+
+
+def _hidden_slug(study: Study) -> str:
+    return f"making-{study.code}"
+
+
 def discard_abandoned() -> None:
-    """What a process left behind that died while it made a study."""
+    """What a process left behind that died while it made or deleted a study."""
     discard(
         Study.objects.filter(is_being_made=True, created_at__lt=timezone.now() - _ABANDONED_AFTER)
     )

@@ -3,12 +3,12 @@
 from django.db.models import Q
 
 from benchmark.core.errors import UserError
-from benchmark.models import Job, StoredImage
+from benchmark.models import Job
 from benchmark.queue import jobs
-from ratings.models import Assignment, Guidance, Rater, Rating, Study
+from ratings.models import Guidance, Rater, Rating, Study
 from ratings.safeguards.audit_log import Actor, record
 from ratings.safeguards.study_lock import locked
-from ratings.studies import changing
+from ratings.studies import changing, making
 
 
 def has_ratings(study: Study) -> bool:
@@ -22,18 +22,21 @@ def require_no_ratings(study: Study) -> None:
 
 
 def delete_study(*, study: Study, by: Actor) -> None:
-    """Delete it for good, with its raters and its judges' scores. Linked studies stay."""
+    """Delete it for good, with its raters and its judges' scores. Linked studies stay.
+
+    It is gone for everyone at once. Its pairs are then cleared away in short transactions.
+    """
     with locked(study):
         # A rater who is submitting holds their assignment, and is waited for.
-        list(Assignment.with_withdrawn.filter(study=study).select_for_update().values("pk"))
+        list(study.assignments.exclude(rater=None).select_for_update().values("pk"))
         require_no_ratings(study)
         _stop_judges(study)
         handed_on = _unlink(study, by)
-        images = list(study.images.values_list("pk", flat=True))
-        Study.objects.filter(pk=study.pk).delete()
+        study.raters.all().delete()
         for later, earlier in handed_on:
             Rater.objects.filter(pk=later).update(earlier=earlier)
-        StoredImage.objects.filter(pk__in=images, studies=None).only("pk").delete()
+        making.hide_for_good(study)
+    making.discard(Study.objects.filter(pk=study.pk))
 
 
 def archive_study(*, study: Study, by: Actor) -> None:

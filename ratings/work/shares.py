@@ -11,6 +11,7 @@ from itertools import count
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from benchmark.core.progress import in_step
 from ratings.core.allocation import Allocation, hand_over
 from ratings.core.design import GENERAL_PANEL
 from ratings.models import Assignment, Rater, Study
@@ -42,7 +43,7 @@ def store_plan(study: Study, plan: Allocation) -> None:
     pair_ids = dict(study.pairs.values_list("key", "pk"))
     Assignment.with_withdrawn.filter(study=study).delete()
     study.raters.update(has_share=False)
-    for number, share in enumerate(plan.shares, start=1):
+    for number, share in enumerate(in_step("Dealing the shares", plan.shares), start=1):
         rows = [
             Assignment(
                 study=study,

@@ -17,7 +17,7 @@ def change(site, statement, *values):
         database.execute(statement, values)
 
 
-def queue_upload(site, code):
+def queue_upload(site, code, table=TABLE):
     change(
         site,
         "INSERT INTO ratings_storedreport (code, version, name, options, upload, bundle, error, "
@@ -26,19 +26,21 @@ def queue_upload(site, code):
         "datetime('now'), datetime('now'), '', 0)",
         code,
         '{"scale": "1-5"}',
-        TABLE,
+        table,
     )
 
 
-def analysing(site, number):
-    """The id of the site's own child that has this report."""
-    tasks = Path(f"/proc/{site.site.pid}/task")
-    for child in (
-        each for task in tasks.iterdir() for each in (task / "children").read_text().split()
-    ):
-        if f"analyse_stored\0{number}\0" in Path(f"/proc/{child}/cmdline").read_text():
-            return int(child)
+def child_of(site, *arguments):
+    """The id of the site's own child that has these arguments."""
+    for task in Path(f"/proc/{site.site.pid}/task").iterdir():
+        for child in (task / "children").read_text().split():
+            if "\0".join([*arguments, ""]) in Path(f"/proc/{child}/cmdline").read_text():
+                return int(child)
     return None
+
+
+def analysing(site, number):
+    return child_of(site, "analyse_stored", str(number))
 
 
 def test_a_stuck_analysis_holds_up_no_other_and_ends_with_its_upload(embedded):
@@ -51,3 +53,12 @@ def test_a_stuck_analysis_holds_up_no_other_and_ends_with_its_upload(embedded):
     wait_until(lambda: embedded.sql(done) == [("quick",)], "the second analysis")
     change(embedded, "DELETE FROM ratings_storedreport WHERE code = 'stuck'")
     wait_until(lambda: not Path(f"/proc/{stuck}").exists(), "the first to be ended")
+
+
+def test_an_analysis_past_the_cap_on_memory_says_so(embedded):
+    embedded.env["MEDLEY_ANALYSIS_GIGABYTES"] = "0.3"
+    queue_upload(embedded, "large", zlib.compress(b"item,a,b\n" + b"1,1,2\n" * 30_000_000, 1))
+    embedded.start_site()
+    errors = "SELECT error FROM ratings_storedreport WHERE due_at IS NULL"
+    wait_until(lambda: embedded.sql(errors), "the analysis to end")
+    assert "needs more memory" in embedded.sql(errors)[0][0]

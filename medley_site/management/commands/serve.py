@@ -1,6 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.conf import settings
+
 from benchmark.core.errors import UserError
 from benchmark.management.base import MedleyCommand
 from medley_site.serving import listening
@@ -29,4 +31,5 @@ class Command(MedleyCommand):
         self.stdout.write(listening.whereabouts(host, listener.getsockname()[1]))
         self.stdout.write("`medley admin` prints a link to sign in.")
         self.stdout.flush()
+        settings.MEDLEY_HANDS_OVER_HEAVY_REQUESTS = True
         Server(listener, processes=processes, threads=threads).run()

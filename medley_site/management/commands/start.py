@@ -12,7 +12,7 @@ from benchmark.queue.dispatch import embedded_worker
 from medley_site.accounts import users
 from medley_site.serving import listening
 
-THREADS = 6
+THREADS = 12  # some only wait for a heavy request's own process
 
 
 class Command(MedleyCommand):
@@ -31,6 +31,7 @@ class Command(MedleyCommand):
                 self._add_demo()
             # One process serves every request, so its copy of a stored session cannot go stale.
             settings.SESSION_ENGINE = "django.contrib.sessions.backends.cached_db"
+            settings.MEDLEY_HANDS_OVER_HEAVY_REQUESTS = True
             server = create_server(
                 listening.raters_in_turn(get_wsgi_application()),
                 sockets=[listener],

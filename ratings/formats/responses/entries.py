@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from benchmark.core.errors import UserError
 from benchmark.core.material import TEXT, Checklist, Part, Section, transcript
+from benchmark.core.progress import in_step
 from benchmark.core.tables import Row, Table, column_key, name_key
 from benchmark.core.tables.names import is_a_counted_name
 from ratings.formats.responses.chats import chat_parts
@@ -58,7 +59,8 @@ def read_entries(
 
 
 def given_entries(table: Table, layout: Layout, images: TableImages) -> list[ResponseRow]:
-    return [entry for row in table for entry in _row_entries(row, layout, images)]
+    rows = in_step("Reading the responses", table)
+    return [entry for row in rows for entry in _row_entries(row, layout, images)]
 
 
 def settled(entries: Sequence[ResponseRow], *, keep_pairs: bool) -> list[ResponseRow]:

@@ -10,6 +10,7 @@ from benchmark.core.errors import UserError
 from benchmark.core.json_text import storable
 from benchmark.core.material import BOTH, JUDGE, RATERS, Answer, Context
 from benchmark.core.names import family_of, is_scripted
+from benchmark.core.progress import in_step
 from benchmark.core.rubric import Rubric, medley_rubric
 from benchmark.core.rubric.model import PREFERENCE
 from benchmark.core.striking.marking import marked
@@ -65,7 +66,10 @@ def table_pool(
     )
     strikers = _strikers(hidden, everything, options)
     taken: Counter[str] = Counter()
-    pairs = [_pair(each, strikers, audience, taken, asked) for each in groups]
+    pairs = [
+        _pair(each, strikers, audience, taken, asked)
+        for each in in_step("Hiding the systems' names", groups)
+    ]
     match_ups = {systems_of(each) for each in groups if len(each) == 2}
     made = _what_was_made(name, groups, systems)
     caveats = [*read.reading.notes, *([_MIXED_ARMS] if len(match_ups) > 1 else [])]

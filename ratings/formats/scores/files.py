@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from benchmark.core.errors import UserError
+from benchmark.core.progress import in_step
 from benchmark.core.tables import NamedSource, Source, Table, read_sheets, read_table
 from benchmark.core.tables.header import Spellings
 from ratings.formats.scores.cells import refuse_near_twins
@@ -80,7 +81,7 @@ def frame_of(columns: Sequence[str], rows: Iterable[tuple[int, Sequence[object]]
     numbers = array("q")
     codes = [array("i") for _ in columns]
     distinct: list[dict[object, int]] = [{} for _ in columns]
-    stream = iter(rows)
+    stream = in_step("Reading the ratings", rows)
     while batch := list(islice(stream, _BATCH)):
         numbers.extend(number for number, _ in batch)
         by_column = zip(*(cells for _, cells in batch), strict=True)

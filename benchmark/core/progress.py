@@ -1,0 +1,39 @@
+"""Long loops say how far they are. Whoever listens may stop one, by raising an exception."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sized
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple, TypeVar
+
+_Each = TypeVar("_Each")
+_EVERY_SECONDS = 0.2
+
+
+class Progress(NamedTuple):
+    step: str
+    percent: int | None = None
+    """Of this step, if its length is known."""
+
+
+_listener: ContextVar[Callable[[Progress], None] | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def told_to(listener: Callable[[Progress], None]) -> Iterator[None]:
+    before = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(before)
+
+
+def in_step(step: str, things: Iterable[_Each]) -> Iterator[_Each]:
+    """Only for work that leaves nothing stored if it is stopped."""
+    listener, due = _listener.get(), 0.0
+    total = len(things) if isinstance(things, Sized) else 0
+    for done, each in enumerate(things):
+        if listener and time.monotonic() >= due:
+            listener(Progress(step, 100 * done // total if total else None))
+            due = time.monotonic() + _EVERY_SECONDS
+        yield each

@@ -1,0 +1,41 @@
+"""In a request's own process: the whole site answers it, as the web server would have."""
+
+import gc
+import logging
+import sys
+from typing import Any
+
+from django.conf import settings
+from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
+from django.core.signals import got_request_exception
+
+from benchmark.core import progress
+from benchmark.core.errors import UserError
+from medley_site.heavy_requests.exchange import Exchange
+
+OUT_OF_MEMORY = 75
+"""The process's exit status."""
+
+
+def answer(exchange: Exchange) -> None:
+    environ, settled = exchange.take_request()
+    for name, value in settled.items():
+        setattr(settings, name, value)
+    logging.getLogger("medley_site.requests").setLevel(logging.WARNING)  # the server logs it
+    got_request_exception.connect(_exit_if_out_of_memory)
+
+    def tell(how_far: progress.Progress) -> None:
+        if reason := exchange.reason_to_stop():
+            raise UserError(f"{reason} Nothing was stored.")
+        exchange.put_progress(how_far)
+        gc.freeze()  # or collections would walk the whole upload, some under the write lock
+
+    with exchange.open_upload() as upload, progress.told_to(tell):
+        response = WSGIHandler().get_response(WSGIRequest(environ | {"wsgi.input": upload}))
+        cookies = [("Set-Cookie", each.OutputString()) for each in response.cookies.values()]
+        exchange.put_answer(response.status_code, [*response.items(), *cookies], b"".join(response))
+
+
+def _exit_if_out_of_memory(**_: Any) -> None:
+    if isinstance(sys.exception(), MemoryError):
+        sys.exit(OUT_OF_MEMORY)

@@ -1,0 +1,77 @@
+"""The temporary folder through which the web server and a request's own process talk."""
+
+import json
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+
+from benchmark.core.progress import Progress
+
+# `medley start` and `medley serve` settle these after the settings were loaded.
+_SETTLED_LATE = ("MEDLEY_URL", "ALLOWED_HOSTS")
+
+
+@dataclass(frozen=True)
+class Exchange:
+    folder: Path
+
+    def put_request(self, request: HttpRequest) -> None:
+        environ = {key: value for key, value in request.META.items() if isinstance(value, str)}
+        self._put("request", [environ, {name: getattr(settings, name) for name in _SETTLED_LATE}])
+        with (self.folder / "upload").open("wb") as upload:
+            shutil.copyfileobj(request, upload)
+
+    def take_request(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Its WSGI environment, and the server's settings. Its cookies must not stay on disk."""
+        environ, settled = self._get("request")
+        (self.folder / "request").unlink()
+        return environ, settled
+
+    def open_upload(self) -> IO[bytes]:
+        return (self.folder / "upload").open("rb")
+
+    def put_progress(self, progress: Progress) -> None:
+        with suppress(PermissionError):  # Windows replaces no file that is being read
+            self._put("progress", progress)
+
+    def progress(self) -> Progress:
+        return Progress(*self._get("progress") or ["Starting"])
+
+    def ask_to_stop(self, reason: str) -> None:
+        self._put("stop", reason)
+
+    def reason_to_stop(self) -> str:
+        return self._get("stop") or ""
+
+    def put_answer(self, status: int, headers: list[tuple[str, str]], content: bytes) -> None:
+        (self.folder / "content").write_bytes(content)
+        self._put("answer", [status, headers])
+
+    def answer(self) -> HttpResponse | None:
+        if not (head := self._get("answer")):
+            return None
+        status, headers = head
+        response = HttpResponse((self.folder / "content").read_bytes(), status=status)
+        for name, value in headers:
+            if name == "Set-Cookie":
+                response.cookies.load(value)
+            else:
+                response[name] = value
+        return response
+
+    def _put(self, name: str, data: object) -> None:
+        """The file appears whole."""
+        part = self.folder / f"{name}.part"
+        part.write_text(json.dumps(data), encoding="ascii")
+        part.replace(self.folder / name)
+
+    def _get(self, name: str) -> Any:
+        try:
+            return json.loads((self.folder / name).read_text(encoding="ascii"))
+        except (FileNotFoundError, PermissionError):
+            return None

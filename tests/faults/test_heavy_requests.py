@@ -1,0 +1,110 @@
+"""Large uploads, each answered by a real process of its own."""
+
+import json
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from types import SimpleNamespace
+from urllib.error import HTTPError
+from urllib.request import ProxyHandler, Request, build_opener
+
+from medley_site.heavy_requests.recognising import LARGE_BYTES
+from tests.faults.test_heavy_work import child_of
+from tests.journeys.browsing import open_link, serious_faults, visitor
+from tests.support.servers import wait_until
+from tests.support.study_fixtures import ONE_QUESTION
+
+ROWS = [
+    {"prompt": f"Question {case}?", "system": system, "response": os.urandom(700).hex()}
+    for case in range(80)
+    for system in ("alpha-1", "beta-2")
+]
+# Playwright cannot act on a page that waits for its next one.
+CANCEL_ONCE_IT_SHOWS = (
+    "setInterval(() => document.querySelector('.under-way button')?.click(), 100)"
+)
+STUDIES = "SELECT slug FROM ratings_study"
+
+
+def token_for(site):
+    return site.run("drf_create_token", site.sql("SELECT username FROM auth_user")[0][0]).split()[2]
+
+
+def post_study(site, token, slug):
+    body = json.dumps({"slug": slug, "rubric": ONE_QUESTION, "responses": {"rows": ROWS}}).encode()
+    assert len(body) > LARGE_BYTES
+    headers = {"Authorization": f"Token {token}", "Content-Type": "application/json"}
+    try:
+        answer = build_opener(ProxyHandler({})).open(
+            Request(f"{site.url}/api/studies/", body, headers)
+        )
+    except HTTPError as error:
+        answer = error
+    with answer:
+        return answer.status, json.load(answer)
+
+
+def held_still(site):
+    """The id of the request's process, which is then stopped."""
+    wait_until(lambda: child_of(site, "answer_request"), "its process", errors=OSError)
+    os.kill(process := child_of(site, "answer_request"), signal.SIGSTOP)
+    return process
+
+
+def test_the_api_answers_as_usual_and_a_killed_process_gives_a_clear_error(embedded):
+    embedded.start_site()
+    token = token_for(embedded)
+    assert post_study(embedded, "wrong", "large")[0] == 401
+    with ThreadPoolExecutor() as sender:
+        sent = sender.submit(post_study, embedded, token, "large")
+        os.kill(held_still(embedded), signal.SIGKILL)
+        assert "ended before it answered" in sent.result()[1]["detail"]
+    status, study = post_study(embedded, token, "large")
+    assert (status, study["design"]["pairs"], embedded.sql(STUDIES)) == (201, 80, [("large",)])
+    assert not embedded.sql("SELECT 1 FROM medley_site_heavyrequest")
+
+
+def test_the_cap_on_time(embedded):
+    embedded.env["MEDLEY_ANALYSIS_MINUTES"] = "0.001"
+    embedded.start_site()
+    with ThreadPoolExecutor() as sender:
+        sent = sender.submit(post_study, embedded, token_for(embedded), "large")
+        process = held_still(embedded)
+        wait_until(lambda: was_told_to_stop(process), "the word to stop")
+        os.kill(process, signal.SIGCONT)
+    status, answer = sent.result()
+    assert (status, embedded.sql(STUDIES)) == (400, [])
+    assert answer["detail"].startswith("It took over 0.001 minutes")
+
+
+def was_told_to_stop(process):
+    folder = Path(f"/proc/{process}/cmdline").read_text().split("\0")[-2]
+    return Path(folder, "stop").exists()
+
+
+def test_a_page_shows_the_progress_and_cancels_and_keeps_its_file(embedded, browser, tmp_path):
+    (table := tmp_path / "large.json").write_text(json.dumps(ROWS))
+    embedded.start_site()
+    page = visitor(browser, SimpleNamespace(url=embedded.url))
+    open_link(page, embedded.run("admin").split()[-1])
+    page.get_by_role("button").first.click()
+    page.goto("/studies/new/own/")
+    page.get_by_label("Title").fill("Large")
+    page.get_by_label("Slug").fill("large")
+    page.get_by_label("Table of responses").set_input_files(table)
+    page.get_by_role("button", name="Read the file").click()
+    page.get_by_text("80 cases, 160 responses").wait_for()
+
+    page.evaluate(CANCEL_ONCE_IT_SHOWS)
+    page.get_by_role("button", name="Make a draft").click(no_wait_after=True)
+    process = held_still(embedded)
+    wait_until(lambda: was_told_to_stop(process), "the word to stop")
+    os.kill(process, signal.SIGCONT)
+    page.get_by_text("It was cancelled. Nothing was stored.").wait_for()
+    assert (embedded.sql(STUDIES), serious_faults(page)) == ([], [])
+
+    page.get_by_role("button", name="Read it again").click()
+    page.get_by_role("button", name="Make a draft").click()
+    page.get_by_text("The study is made: 80 pairs").wait_for()
+    assert (embedded.sql(STUDIES), page.faults) == ([("large",)], [])
