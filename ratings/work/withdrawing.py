@@ -1,6 +1,6 @@
 """Taking back work when a study stops, and looks when a rater no longer counts."""
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from ratings.models import Assignment, Pair, Rater, Study
@@ -31,8 +31,8 @@ def restore_work(study: Study, pairs: QuerySet[Pair]) -> set[Rater]:
 def _free_those_of_fixed_tasks(study: Study, withdrawn: QuerySet[Assignment]) -> None:
     """Someone from Prolific was told that they had finished, and has gone."""
     theirs = withdrawn.filter(rater__route__in=shares.FIXED_TASKS)
-    theirs.filter(occasion=2).delete()
-    shares.vacate(study, list(theirs.filter(replaced=False)))
+    theirs.filter(Q(occasion=2) | Q(replaced=True)).delete()
+    shares.vacate(study, list(theirs.all()))
 
 
 def withdraw_looks(rater: Rater, *, because: str) -> None:

@@ -14,6 +14,7 @@ from ratings.raters import departures, prolific, prolific_studies
 from ratings.studies import changing
 from ratings.views import entry
 from ratings.work import progress, shares
+from ratings.work.withdrawing import restore_work, withdraw_work
 from tests.support.forms import press
 from tests.support.raters import Bot
 
@@ -243,3 +244,14 @@ def test_the_researcher_is_warned_before_publishing_and_paying(
     page = researcher_client.get(address)
     assert "1 more submission awaiting" in page.text
     assert "not finished" in press(page, "Approve those", rater=1).text
+
+
+def test_a_replacement_who_finished_at_a_stop_stays_finished_when_work_resumes(study):
+    arrive("slow").begin().rate().rate(), arrive("busy").begin()
+    go_quiet(study, "slow", minutes=3)
+    arrive("next").begin()
+    replacement = study.raters.get(prolific_pid="next")
+    assert replacement.assignments.unrated().filter(replaced=True).exists()
+    withdraw_work(study, study.pairs.all())
+    restore_work(study, study.pairs.all())
+    assert not replacement.assignments.unrated().exists()
