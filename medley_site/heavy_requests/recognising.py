@@ -5,12 +5,11 @@ from django.db.models import Sum
 from django.db.models.functions import Length
 from django.http import HttpRequest
 from django.urls import ResolverMatch
-from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
-from rest_framework.settings import api_settings
 
 from benchmark.models import HeldFile
+from medley_site.accounts.api_tokens import HashedTokenAuthentication
 from ratings.models import Pair
 
 LARGE_BYTES = 200_000
@@ -46,10 +45,8 @@ def _signed_in(request: HttpRequest) -> User | None:
 
 
 def _holder_of_the_token(request: HttpRequest) -> User | None:
-    ways = (each() for each in api_settings.DEFAULT_AUTHENTICATION_CLASSES)  # type: ignore[operator]
-    by_token = [way for way in ways if isinstance(way, TokenAuthentication)]
     try:
-        found = by_token[0].authenticate(Request(request))
+        found = HashedTokenAuthentication().authenticate(Request(request))
     except AuthenticationFailed:
         return None
     return found[0] if found else None

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -87,8 +88,10 @@ def test_a_page_shows_the_progress_and_cancels_and_keeps_its_file(embedded, brow
     (table := tmp_path / "large.json").write_text(json.dumps(ROWS))
     embedded.start_site()
     page = visitor(browser, SimpleNamespace(url=embedded.url))
-    open_link(page, embedded.run("admin").split()[-1])
-    page.get_by_role("button").first.click()
+    wait_until(lambda: "/sign-in/" in embedded.site.output, "the link to sign in")
+    open_link(page, re.search(r"\S+/sign-in/\S+", embedded.site.output)[0])
+    with page.expect_navigation():
+        page.get_by_role("button").click()
     page.goto("/studies/new/own/")
     page.get_by_label("Title").fill("Large")
     page.get_by_label("Slug").fill("large")
