@@ -10,17 +10,17 @@ _Each = TypeVar("_Each")
 _EVERY_SECONDS = 0.2
 
 
-class Progress(NamedTuple):
+class HowFar(NamedTuple):
     step: str
     percent: int | None = None
     """Of this step, if its length is known."""
 
 
-_listener: ContextVar[Callable[[Progress], None] | None] = ContextVar("listener", default=None)
+_listener: ContextVar[Callable[[HowFar], None] | None] = ContextVar("listener", default=None)
 
 
 @contextmanager
-def told_to(listener: Callable[[Progress], None]) -> Iterator[None]:
+def told_to(listener: Callable[[HowFar], None]) -> Iterator[None]:
     before = _listener.set(listener)
     try:
         yield
@@ -34,6 +34,6 @@ def in_step(step: str, things: Iterable[_Each]) -> Iterator[_Each]:
     total = len(things) if isinstance(things, Sized) else 0
     for done, each in enumerate(things):
         if listener and time.monotonic() >= due:
-            listener(Progress(step, 100 * done // total if total else None))
+            listener(HowFar(step, 100 * done // total if total else None))
             due = time.monotonic() + _EVERY_SECONDS
         yield each

@@ -24,7 +24,7 @@ def answer(exchange: Exchange) -> None:
     logging.getLogger("medley_site.requests").setLevel(logging.WARNING)  # the server logs it
     got_request_exception.connect(_exit_if_out_of_memory)
 
-    def tell(how_far: progress.Progress) -> None:
+    def tell(how_far: progress.HowFar) -> None:
         if reason := exchange.reason_to_stop():
             raise UserError(f"{reason} Nothing was stored.")
         exchange.put_progress(how_far)

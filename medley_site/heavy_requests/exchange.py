@@ -10,7 +10,7 @@ from typing import IO, Any
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
-from benchmark.core.progress import Progress
+from benchmark.core.progress import HowFar
 
 # `medley start` and `medley serve` settle these after the settings were loaded.
 _SETTLED_LATE = ("MEDLEY_URL", "ALLOWED_HOSTS")
@@ -35,12 +35,12 @@ class Exchange:
     def open_upload(self) -> IO[bytes]:
         return (self.folder / "upload").open("rb")
 
-    def put_progress(self, progress: Progress) -> None:
+    def put_progress(self, progress: HowFar) -> None:
         with suppress(PermissionError):  # Windows replaces no file that is being read
             self._put("progress", progress)
 
-    def progress(self) -> Progress:
-        return Progress(*self._get("progress") or ["Starting"])
+    def progress(self) -> HowFar:
+        return HowFar(*self._get("progress") or ["Starting"])
 
     def ask_to_stop(self, reason: str) -> None:
         self._put("stop", reason)

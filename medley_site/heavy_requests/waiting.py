@@ -22,7 +22,7 @@ from django.shortcuts import render
 from django.urls import Resolver404, resolve
 from django.utils import timezone
 
-from benchmark.core.progress import Progress
+from benchmark.core.progress import HowFar
 from benchmark.queue import processes
 from medley_site.heavy_requests.answering import OUT_OF_MEMORY
 from medley_site.heavy_requests.exchange import Exchange
@@ -89,7 +89,7 @@ def _answer_apart(request: HttpRequest, owner: User, title: str) -> HttpResponse
 
 def _in_turn(work: HeavyRequest, exchange: Exchange) -> HttpResponse:
     while not _turns.acquire(timeout=POLL_SECONDS):
-        if _is_cancelled(work, Progress("Waiting for its turn")):
+        if _is_cancelled(work, HowFar("Waiting for its turn")):
             raise _UnansweredError(f"{_CANCELLED} Nothing was stored.")
     try:
         process = processes.start_command("answer_request", exchange.folder)
@@ -130,7 +130,7 @@ def _has_ended(process: "subprocess.Popen[bytes]", seconds: float) -> bool:
     return process.returncode is not None
 
 
-def _is_cancelled(work: HeavyRequest, progress: Progress) -> bool:
+def _is_cancelled(work: HeavyRequest, progress: HowFar) -> bool:
     """Also notes how far it is. A busy database is no reason to end it."""
     wanted = HeavyRequest.objects.filter(pk=work.pk, cancelled=False)
     try:
