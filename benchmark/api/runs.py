@@ -82,16 +82,22 @@ def model_spec(given: dict[str, Any]) -> ModelSpec:
     return endpoints.site_model(given["model"], endpoint=endpoint, price=price)
 
 
+def cost_cap_field() -> serializers.FloatField:
+    help_text = "It pauses before spending more. Null lifts the cap that it has."
+    return serializers.FloatField(required=False, allow_null=True, help_text=help_text)
+
+
+def limits_of(given: dict[str, Any]) -> jobs.Limits:
+    lifted = tuple(name for name in jobs.CAPS if name in given)
+    return jobs.Limits(max_cost=given.get("max_cost"), lifted=lifted)
+
+
 class NewRunSerializer(ModelInput):
     judges = ModelInput(many=True, default=list)
     dataset = serializers.CharField(default="", help_text="A name or hash; by default, the usual.")
     limit = serializers.IntegerField(default=None, help_text="How many cases; by default, all.")
     seed = serializers.IntegerField(default=0)
-    max_cost = serializers.FloatField(
-        required=False,
-        allow_null=True,
-        help_text="It pauses before spending more. Null lifts the cap that a run has.",
-    )
+    max_cost = cost_cap_field()
 
 
 def _with_progress(found: Sequence[Run]) -> Sequence[Run]:
@@ -116,8 +122,7 @@ class RunList(Route):
     )
     def post(self, request: Request) -> Response:
         given = self.given(NewRunSerializer)
-        lifted = tuple(name for name in jobs.CAPS if name in given)
-        limits = jobs.Limits(max_cost=given.get("max_cost"), lifted=lifted)
+        limits = limits_of(given)
         plan = starting.RunPlan(
             model=model_spec(given),
             judges=[model_spec(judge) for judge in given["judges"]],

@@ -7,7 +7,14 @@ from collections.abc import Callable
 
 from django.conf import settings
 from django.core.exceptions import MiddlewareNotUsed
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, QueryDict
+from django.http import (
+    Http404,
+    HttpRequest,
+    HttpResponse,
+    HttpResponseBase,
+    HttpResponseNotFound,
+    QueryDict,
+)
 from django.utils.deprecation import MiddlewareMixin
 
 from benchmark.core.json_text import storable
@@ -16,7 +23,7 @@ Handler = Callable[[HttpRequest], HttpResponseBase]
 
 API_ERRORS = {
     400: "The request was too large or malformed, or its host is not the one in MEDLEY_URL.",
-    404: "There is no such route. /api/ lists them.",
+    404: "There is no such route. /api/ lists them; mind the final slash.",
     500: "Something went wrong on our side. The site's log has the cause.",
     503: "The database cannot be used just now. Try again in a minute.",
 }
@@ -66,7 +73,11 @@ def api_errors_as_json(get_response: Handler) -> Handler:
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
         response = get_response(request)
-        is_api_error = request.path.startswith("/api/") and response.status_code >= 400
+        is_api = request.path.startswith("/api/")
+        if is_api and response.status_code == 301 and request.method not in ("GET", "HEAD"):
+            # Most clients would follow it with a GET, and take that answer for a success.
+            response = HttpResponseNotFound()
+        is_api_error = is_api and response.status_code >= 400
         is_json = "json" in response.get("Content-Type", "")
         if is_api_error and not is_json and isinstance(response, HttpResponse):
             detail = API_ERRORS.get(response.status_code, f"{response.reason_phrase}.")

@@ -10,8 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from benchmark.api.base import Input, Output
-from benchmark.api.runs import model_spec
-from benchmark.queue import jobs
+from benchmark.api.runs import cost_cap_field, limits_of, model_spec
 from ratings.api.base import StudyRoute
 from ratings.api.judges import JudgeSerializer, described_judge
 from ratings.api.studies import StudySerializer, described
@@ -34,7 +33,7 @@ class ValidationSerializer(Input):
 class DerivedSerializer(Input):
     name = serializers.CharField(default="")
     cases = serializers.ChoiceField(Judge.Cases.values, default=Judge.Cases.RATED.value)
-    max_cost = serializers.FloatField(default=None)
+    max_cost = cost_cap_field()
     estimate = serializers.BooleanField(
         default=False, help_text="Give the cost, and start nothing."
     )
@@ -129,7 +128,7 @@ class _DerivedRoute(StudyRoute):
         if given["estimate"]:
             usage = running.estimate(study=self.study, spec=spec, cases=given["cases"])
             return Response(UsageSerializer(usage).data)
-        limits = jobs.Limits(max_cost=given["max_cost"])
+        limits = limits_of(given)
         judge = running.start_judge(
             study=self.study, spec=spec, cases=given["cases"], limits=limits, by=self.researcher
         )

@@ -8,8 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from benchmark.api.base import Output
-from benchmark.api.runs import ModelInput, model_spec
-from benchmark.queue import jobs
+from benchmark.api.runs import ModelInput, cost_cap_field, limits_of, model_spec
 from ratings.api.base import StudyRoute, TableInput, dry_run_answer, tables_of
 from ratings.judges import importing, listing, running
 from ratings.models import Judge
@@ -34,7 +33,7 @@ class NewJudgeSerializer(ModelInput):
     name = serializers.CharField(default="", help_text="By default, the model's.")
     prompt = serializers.CharField(default="", allow_blank=True, help_text="Added to the rubric.")
     cases = serializers.ChoiceField(Judge.Cases.values, default=Judge.Cases.RATED.value)
-    max_cost = serializers.FloatField(default=None)
+    max_cost = cost_cap_field()
 
 
 class ScoresSerializer(TableInput):
@@ -74,7 +73,7 @@ class JudgesRoute(StudyRoute):
             study=self.study,
             spec=running.JudgeSpec(model_spec(given), given["name"], given["prompt"]),
             cases=given["cases"],
-            limits=jobs.Limits(max_cost=given["max_cost"]),
+            limits=limits_of(given),
             by=self.researcher,
         )
         return Response(described_judge(judge), status.HTTP_202_ACCEPTED)

@@ -187,8 +187,7 @@ def _to_be_scored(study: Study) -> QuerySet[Response]:
 
 def has_means(study: Study) -> bool:
     """Whether any question has numbers or ordered labels, which PPI++ needs."""
-    scales = (each.answers.scale for each in study.asked() if each.answers.is_scored)
-    return any(not (scale.nominal or scale.form) for scale in scales)
+    return any(each.answers.has_a_mean for each in study.asked())
 
 
 def evidence_of(study: Study) -> JudgeEvidence:

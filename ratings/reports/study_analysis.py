@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from benchmark.core.names import family_of
-from benchmark.core.rubric.answers import NOT_APPLICABLE, Answers
+from benchmark.core.rubric.answers import NOT_APPLICABLE
 from ratings.formats.scores.declared import DeclaredScales
 from ratings.judges import listing
 from ratings.judges.cases import held_out_cases
@@ -196,7 +196,7 @@ def _whole_runs(study: Study) -> Iterator[WholeRun]:
     beyond = judged.filter(response__pair__kind=Pair.Kind.SPARE).values("judge")
     fields = ("response__system", "judge", "response__pair__cluster", "scores")
     rows = judged.filter(judge__in=beyond).order_by("pk").values_list(*fields)
-    asked = [each for each in study.asked() if _has_a_mean(each.answers)]
+    asked = [each for each in study.asked() if each.answers.has_a_mean]
     pool_of = {each.key: each.answers.scale.declaration for each in asked}
     runs: dict[tuple[str, ...], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for system, judge, cluster, stored in rows.iterator(CHUNK):
@@ -209,10 +209,6 @@ def _whole_runs(study: Study) -> Iterator[WholeRun]:
     for (system, judge, pool), cases in sorted(runs.items()):
         means = {case: fmean(composites) for case, composites in sorted(cases.items())}
         yield WholeRun(system=system, judge=judge, scores=means, scale=pool)
-
-
-def _has_a_mean(answers: Answers) -> bool:
-    return answers.is_scored and not (answers.scale.nominal or answers.scale.form)
 
 
 def _domain_skew(study: Study) -> Iterator[str]:

@@ -11,13 +11,13 @@ from ratings.safeguards.study_lock import locked
 from ratings.studies import changing, making
 
 
-def has_ratings(study: Study) -> bool:
+def holds_any_work(study: Study) -> bool:
     """Practice and skipped pairs count: they are somebody's work."""
     return Rating.objects.filter(assignment__study=study).exists()
 
 
 def require_no_ratings(study: Study) -> None:
-    if has_ratings(study):
+    if holds_any_work(study):
         raise UserError(f"The study {study.slug} has ratings, so it can only be archived.")
 
 

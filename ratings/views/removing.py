@@ -34,7 +34,7 @@ def delete(request: HttpRequest, study: Study) -> HttpResponse:
         request,
         study,
         "studies/delete",
-        has_ratings=removing.has_ratings(study),
+        has_ratings=removing.holds_any_work(study),
         judges=judge_names(study),
         drafts=study.assignments.exclude(draft={}).count(),
     )

@@ -91,7 +91,7 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
         stalled=stalled[:STALLED_SHOWN],
         stalled_count=stalled.count(),
         remarks=progress.remarks(study).count(),
-        may_delete=may_choose_team(request.user, study) and not removing.has_ratings(study),
+        may_delete=may_choose_team(request.user, study) and not removing.holds_any_work(study),
         next_states=changing.NEXT_STATES[study.state],
     )
 

@@ -159,6 +159,7 @@ def test_local_links_come_with_a_warning(researcher_client, make_study, settings
     [
         ("get", "/api/no/such/route/", {}, 404),
         ("get", "/api/studies/none/", {}, 404),
+        ("post", "/api/studies", {}, 404),
         ("put", "/api/studies/", {}, 405),
         ("post", "/api/", {}, 405),
         ("get", "/api/studies/", {"Host": "other.example"}, 400),

@@ -200,3 +200,12 @@ def test_a_longer_page_takes_no_more_queries(api, study, route):
 def test_the_schema_is_valid(tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "api.yaml")
     assert "/api/studies/{slug}/report/" in (tmp_path / "api.yaml").read_text()
+
+
+def test_a_judges_cap_is_kept_until_it_is_lifted(api, own_study, fake_openai):
+    endpoints.list_endpoint(base_url=fake_openai.url)
+    judge, caps = {"model": "m", "endpoint": fake_openai.url, "price": "1,1"}, []
+    for cap in ({"max_cost": 2}, {}, {"max_cost": None}):
+        assert api.post(f"{PILOT}judges/", judge | cap).status_code == 202
+        caps.append(own_study.judges.get().job.max_cost)
+    assert caps == [2, 2, None]
