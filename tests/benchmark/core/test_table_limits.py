@@ -21,6 +21,15 @@ def rows(data):
     return [(row.number, *row.cells.values()) for row in read_table(data, name="f")]
 
 
+def test_a_sheet_that_libreoffice_wrote():
+    assert rows(ODS.with_name("libreoffice.ods")) == [
+        (2, "c1", "x", "two  spaces\nand a line", "4", "4"),
+        (3, "", "y", "", "2", "3"),
+        (4, "c2", "x", "007", "5", "5"),
+        (5, "", "y", "", "1", "2"),
+    ]
+
+
 def workbook(*titles):
     book = openpyxl.Workbook()
     book.remove(book.active)
