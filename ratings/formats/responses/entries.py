@@ -244,7 +244,8 @@ def _are_told_apart_by_capitals(entries: Iterable[ResponseRow], role: str) -> bo
         name = getattr(entry, role)
         if (entry.system or role == "key") and not is_a_counted_name(key := name_key(name)):
             first = seen.setdefault((key, entry.system), entry)
-            if getattr(first, role) != name and first.text != entry.text:
+            is_a_further_try = role != "key" and entry.sections and first.sections == entry.sections
+            if getattr(first, role) != name and first.text != entry.text and not is_a_further_try:
                 return True
     return False
 

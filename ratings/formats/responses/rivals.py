@@ -1,5 +1,6 @@
 """Where the text to rate may be in another column, beside the right answer, we ask."""
 
+import re
 from collections.abc import Sequence
 
 from ratings.formats.responses import cell_signs as signs
@@ -23,17 +24,19 @@ UNSURE_RESPONSES = ("output", "answer", "summary", "text")
 _MADE_BY_A_MODEL = {"generated", "generation", "predicted", "prediction", "completion", "model"}
 _AUTHOR_WORDS = {"llm", "assistant", "ai", "bot", "result", "candidate", "hypothesis"}
 _SOURCES = {"evidence", "background", "title", "hint", "solution", "support", "description"}
+_ABOUT_A_RESPONSE = re.compile(r"^(?:judge|grader)_|_(?:at|by|status|file|path|config|key)$")
 
 
 def responses_differ(files: Sequence[ResponseFile], layouts: Sequence[Layout]) -> bool:
-    """Whether most cases that have several rows have several responses."""
+    """Whether most cases that have several systems have several responses."""
     read = list(zip(files, layouts, strict=True))
     if any(len(layout.responses) != 1 for layout in layouts):
         return False
     cases = [case for file, layout in read for case in cases_in(file, layout)]
+    systems = [system for file, layout in read for system in systems_in(file, layout)]
     texts = [cell for file, layout in read for cell in file.cells(layout.responses[0].column)]
-    repeated = signs.varies_within(cases, range(len(cases)))
-    return bool(repeated) and 2 * len(signs.varies_within(cases, texts)) >= len(repeated)
+    compared = signs.varies_within(cases, systems)
+    return 0 < len(compared) <= 2 * len(compared & signs.varies_within(cases, texts))
 
 
 def same_for_all_systems(files: Sequence[ResponseFile], layouts: Sequence[Layout]) -> Doubt | None:
@@ -70,7 +73,7 @@ def rival_response(
     column = layout.responses[0].column
     if column in layout.chosen:
         return None
-    others = [each for each in spare if each not in UNSURE_RESPONSES]
+    others = [e for e in spare if e not in UNSURE_RESPONSES and not _ABOUT_A_RESPONSE.search(e)]
     rivals = []
     if column in UNSURE_RESPONSES:
         rivals += [e for e in others if is_named_with(e, RESPONSE_WORDS | signs.brands_in(e))]

@@ -46,8 +46,11 @@ def refuse_near_twins(
         plain = name_key(text, keep_capitals=keep_capitals)
         plain = plain if column in ("item", "cluster") else plain.rstrip(".")
         if seen.setdefault(plain, text) != text:
+            first = seen[plain]
+            # A terminal or a page shows two spaces as one.
+            unseen = ", but for its spaces" if text.split() == first.split() else ""
             raise UserError(
                 f"{file}, row {(cells == text).idxmax()}: the {column} {text[:80]!r} is "
-                f"{seen[plain][:80]!r} in row {(cells == seen[plain]).idxmax()}. Spell it one way, "
+                f"{first[:80]!r} in row {(cells == first).idxmax()}{unseen}. Spell it one way, "
                 "or rename one."
             )

@@ -18,12 +18,12 @@ _LEVELS = (
     "|strong|terrible|awful|mediocre|meh|perfect|outstanding|(?:un)?acceptable|(?:un)?satisfactory"
     "|(?:in)?adequate"
 )
+_AMOUNT = re.compile(r"\d[\d.,]*+[- ]?([^\W\d]+)")
 _LIKE_A_SCORE = re.compile(
     r"[1-9]\d?\s?(?:/|of|out of|or|-)\s?\d{1,3}|~?\d[?!*+-]*|[★☆⭐*]+|one|two|three|four|five"
     r"|\D+(?:\s[-–—]|[:=])\s?\d{1,2}"
     rf"|(?:very |strongly |somewhat |not |quite |pretty )?(?:{_LEVELS})(?:\W{{0,3}}\d\W?|[.!?])?"
 )
-# A rater may match the others' median on a few rows by chance, and their mean hardly ever.
 
 
 def holds_scores(sheet: RatingSheet, header: str, scales: DeclaredScales) -> bool:
@@ -41,6 +41,13 @@ def _is_plain(text: str, scales: DeclaredScales) -> bool:
     return parse_number(text) is not None or not any(map(str.isdigit, text))
 
 
+def holds_amounts(sheet: RatingSheet, header: str) -> bool:
+    """Such as "1B" and "3B", or "1 week" and "2 weeks". Levels would each have their own word."""
+    amounts = [_AMOUNT.fullmatch(text[:40]) for text in sheet.said_in(header)]
+    units = {each[1].casefold().rstrip("s") if each else None for each in amounts}
+    return len(amounts) > 1 and len(units) == 1 and None not in units
+
+
 def is_on_the_scale(sheet: RatingSheet, header: str, scales: DeclaredScales) -> bool:
     said = sheet.said_in(header)
     return bool(said) and all(scales.holds(text) or says_not_applicable(text) for text in said)
@@ -50,6 +57,8 @@ def is_mostly_on_the_scale(sheet: RatingSheet, header: str, scales: DeclaredScal
     """A stray cell, such as "?", does not make a column of scores something else."""
     said, cells = sheet.said_in(header), sheet.cells[header]
     held = [text for text in said if scales.holds(text) or says_not_applicable(text)]
+    if held == ["1"] and set(said) == {"0", "1"}:  # a flag
+        return False
     return bool(held) and bool(2 * cells.isin(held).sum() >= cells.isin(said).sum())
 
 

@@ -63,6 +63,7 @@ def ask_about_a_wide_table(plan: ColumnPlan) -> None:
             "only its own number. Put the question's scores in one column.",
         )
     peers = Peers(plan, columns)
+    amounts = {header for header in guessed if contents.holds_amounts(plan.sheet, header)}
     for header in guessed:
         names = plan.names[header]
         doubt = ""
@@ -73,6 +74,9 @@ def ask_about_a_wide_table(plan: ColumnPlan) -> None:
         if "item" in names and names["item"] not in plan.known.items:
             is_other = headers.is_only_a_summary(names["item"]) or headers.is_an_aside(header)
             doubt = doubt or ("one more item? Its name says otherwise" if is_other else "")
+        is_odd = header in amounts and len(amounts) < len(guessed)
+        if is_odd and not columns.follows_the_others(header):
+            doubt = doubt or "a column of scores? Its cells have a unit, as amounts do"
         if doubt:
             plan.ask([header], f"is {header[:80]!r} {doubt}. {_CHOOSE}")
 
@@ -105,6 +109,8 @@ def _ask_about_unread_scores(plan: ColumnPlan, columns: ScoreColumns) -> None:
     for header in plan.free:
         said = plan.sheet.said_in(header)
         if not said or headers.is_a_remark(header) or headers.is_bookkeeping(header):
+            continue
+        if headers.is_an_aside(header) and not plan.column("rater"):
             continue
         is_a_sibling = headers.words_of(header) in siblings or header in plan.known.raters
         is_worded = header in among_scores and _may_be_levels(plan, header, columns)

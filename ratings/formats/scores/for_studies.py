@@ -162,7 +162,12 @@ def _ask_about_unread_scores(plan: ColumnPlan, study: StudyQuestions, read: set[
     """A column such as `clarty` would silently leave a question unscored."""
     unscored = [key for key, needs in study.needs.items() if not needs & read]
     described = {*IN_RATING_TABLES, *SHEET_COLUMNS}
-    unread = [header for header in plan.free if column_key(header) not in described]
+    unread = [
+        header
+        for header in plan.free
+        if column_key(header) not in described
+        and (headers.is_unnamed(header) or not headers.is_bookkeeping(header))
+    ]
     score = plan.column("score")
     for header in [*unread, *([score] if score and read else [])]:
         is_alike = contents.looks_like_scores(plan.sheet, header)

@@ -46,6 +46,10 @@ _BOOKKEEPING = _set_of(
     "pre post before after stage iteration epoch cohort replicate retest "
     "runde durchgang ronde rodada turno omgång раунд 轮次"
 )
+# They say whose round or order it is. Alone, one may be a question.
+_QUALIFIERS = _set_of(
+    "annotation collection display presentation rubric guideline task study survey self"
+)
 _RULINGS = _set_of("verdict ruling tie breaker arbiter arbitration adjudicator")
 _MACHINES = _set_of("ai model bot machine auto automatic automated predicted prediction")
 _FOOTERS = _set_of(
@@ -72,11 +76,11 @@ _MODELS = _set_of(
 _SURNAMES = _set_of("day page block row seed weight word post rank gold ground sum ai bot dr")
 _NO_NAMES = _set_of(
     "again second revised revision redo new old copy corrected updated recheck review standard "
-    "study test visit survey prompt data"
+    "test visit prompt data panel recode recoded rerated followup later"
 )
 _LISTED = frozenset().union(
     *(_RATERS, _ITEMS, _QUESTIONS, _SUMMARIES, _CONCLUSIONS, _BOOKKEEPING, _RULINGS, _MACHINES),
-    *(_ASIDES, _REMARKS, _MODELS, _NO_NAMES),
+    *(_ASIDES, _REMARKS, _MODELS, _NO_NAMES, _QUALIFIERS),
 )
 _LONGEST = 300
 _BRACKETED = re.compile(r"(.*\S)\s*(?:\(([^()]+)\)|\[([^][]+)\])")
@@ -169,7 +173,7 @@ def is_a_code_name(name: str, peers: Collection[str]) -> bool:
     """Such as "SD" among initials, or "delta" after "alpha"."""
     if name.casefold() == "delta":
         return not {"alpha", "gamma", "charlie"}.isdisjoint(map(str.casefold, peers))
-    is_initials = len(name) <= 2 and name.isalpha() and name.casefold() != "ai"
+    is_initials = bool(re.fullmatch(r"[a-z]{1,2}", name.casefold())) and name.casefold() != "ai"
     return is_initials and all(len(each) == len(name) and each.isalpha() for each in peers)
 
 
@@ -209,7 +213,13 @@ def is_a_conclusion(header: str) -> bool:
 
 
 def is_bookkeeping(header: str) -> bool:
-    return _is_only(header, _BOOKKEEPING) or words_of(header)[-1:] == ("id",)
+    is_worded = mentions_bookkeeping(header) and _is_only(header, _BOOKKEEPING, _QUALIFIERS)
+    return is_worded or words_of(header)[-1:] == ("id",)
+
+
+def is_unnamed(header: str) -> bool:
+    """What pandas and we call a column that has no header."""
+    return words_of(header) in (("unnamed",), ("column",))
 
 
 def mentions_bookkeeping(name: str) -> bool:
@@ -219,7 +229,7 @@ def mentions_bookkeeping(name: str) -> bool:
 def is_an_aside(header: str) -> bool:
     """Something that is noted beside a score, though it could be asked as a question."""
     return not _ASIDES.isdisjoint(words_of(header)) and _is_only(
-        header, _ASIDES, _BOOKKEEPING, _RATERS
+        header, _ASIDES, _BOOKKEEPING, _RATERS, _QUALIFIERS
     )
 
 

@@ -40,7 +40,7 @@ class Peers:
         """Ann Day is a rater, though a day is none."""
         if headers.is_a_code_name(name, self._raters):
             return True
-        if name in self._full_names:
+        if name in self._full_names and self._namesakes.get(name) not in self._full_names:
             return len(self._full_names) > 1 or self._columns.follows_the_others(header)
         is_a_surname = headers.is_clerical_only_as_a_surname(name) and name not in self._namesakes
         return is_a_surname and self._columns.follows_the_others(header)

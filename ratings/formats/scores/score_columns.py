@@ -76,11 +76,14 @@ def _find_the_scores(plan: ColumnPlan) -> None:
 
 
 def _is_plainly_none(plan: ColumnPlan, header: str) -> bool:
-    """Both its name and its cells say that the column holds no scores, as with `seconds`."""
+    """It is off the scale, and its name or unit says why, as with `seconds` or `70B`."""
     if header in plan.known.raters or plan.known.has_question(header):
         return False
-    is_other = headers.is_bookkeeping(header) or headers.is_only_a_summary(header)
-    return is_other and not contents.is_on_the_scale(plan.sheet, header, plan.known.scales)
+    sheet, scales = plan.sheet, plan.known.scales
+    if headers.is_bookkeeping(header) or headers.is_only_a_summary(header):
+        return not contents.is_on_the_scale(sheet, header, scales)
+    is_of_amounts = contents.holds_amounts(sheet, header)
+    return is_of_amounts and not any(map(scales.holds, sheet.said_in(header)))
 
 
 def _as_items(plan: ColumnPlan, found: list[str]) -> None:
@@ -234,9 +237,10 @@ def _name_by_halves(plan: ColumnPlan, columns: Sequence[str], halves: Halves, ro
 
 def _require_the_rest(plan: ColumnPlan) -> None:
     sheet = plan.sheet
+    columns = {role: header for header, role in plan.roles.items()}
     for header in plan.of_scores:
         for role in NAMED_BY_HEADER[plan.roles[header]]:
-            if (column := plan.column(role)) is not None:
+            if (column := columns.get(role)) is not None:
                 plan.ask(
                     [column],
                     f"both the column {column[:60]!r} and the header {header[:60]!r} name the "

@@ -17,21 +17,22 @@ _MOST_COMPARED, _SHORTEST_WORD, _LONGEST_WORD, _ALIKE = 200, 5, 40, 0.85
 
 
 def refuse_twins(long: pd.DataFrame, file: str) -> None:
-    capitals_count = any(_are_told_apart_by_capitals(long, column) for column in _IDS)
+    capitals_count = _are_told_apart_by_capitals(long)
     for column in NAMING:
         refuse_near_twins(
             long[column], file, column, keep_capitals=capitals_count and column in _IDS
         )
 
 
-def _are_told_apart_by_capitals(long: pd.DataFrame, column: str) -> bool:
-    """As random ids such as `aB` and `Ab` are, if one rater scored both for one system."""
-    keys = {name: name_key(name) for name in long[column].unique()}
+def _are_told_apart_by_capitals(long: pd.DataFrame) -> bool:
+    """As random ids such as `aB` and `Ab` are, if of most such items one rater scored both."""
+    keys = {name: name_key(name) for name in long["item"].unique()}
     uses = Counter(keys.values())
-    twins = [name for name, key in keys.items() if uses[key] > 1 and not is_a_counted_name(key)]
-    rows = long[long[column].isin(twins) & ((long["system"] != "") | (column == "item"))]
-    scored = rows[[column, "rater", "criterion", "system", "occasion"]].drop_duplicates()
-    return bool(scored.assign(**{column: scored[column].map(keys)}).duplicated().any())
+    twins = {key for key, count in uses.items() if count > 1 and not is_a_counted_name(key)}
+    rows = long[long["item"].isin([name for name, key in keys.items() if key in twins])]
+    scored = rows[["item", "rater", "criterion", "system", "occasion"]].drop_duplicates()
+    merged = scored.assign(item=scored["item"].map(keys))
+    return 2 * len(set(merged["item"][merged.duplicated()])) > len(twins)
 
 
 def refuse_misspelt_questions(long: pd.DataFrame, file: str) -> None:

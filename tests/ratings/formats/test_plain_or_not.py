@@ -177,3 +177,71 @@ def test_a_model_that_is_part_of_the_answer_is_shown():
     assert [texts for _, texts in sorted(shown(pool_of(table.to_csv(index=False))))] == [
         [c] for c in cars
     ]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("张三", "李四", "平均"),
+        ("Ann Lee", "Ben Roe", "Annotation Day"),
+        ("Ann Lee", "Ben Roe", "Ann Lee Tuesday"),
+    ],
+)
+def test_a_header_that_only_has_the_form_of_the_raters_names_is_asked_about(names):
+    assert asked(rated_by(*names)) == [names[-1]]
+
+
+def test_amounts_are_no_scores_unless_they_follow_the_raters():
+    table = rated_by("ann", "ben", "cy")
+    assert asked(table.assign(size=["3B", "1B"] * 24)) == ["size"]
+    assert checked(table.assign(size=["7B", "70B"] * 24)).rows.equals(checked(table).rows)
+    assert checked(table.assign(cy=table.cy.map("{} Punkte".format))).rows.score.equals(
+        checked(table).rows.score
+    )
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [("display_order", [1, 2, 2]), ("self_confidence", [5, 3, 4]), ("is_valid", [1, 1, 0])],
+)
+def test_bookkeeping_beside_a_score_is_no_second_score(header, cells):
+    table = long_table("ann", "ben")
+    noted = table.assign(**{header: np.random.default_rng(2).choice(cells, len(table))})
+    assert checked(noted).rows.equals(checked(table).rows)
+
+
+def test_ranges_of_ages_are_no_raters_scores():
+    assert counts(rated_by("ann", "ben").assign(age_group=["18-25", "26-40"] * 24))[2] == 2
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "item,case,ann|1,Sepsis,1|2,sepsis,2",
+        "item,case,model,ann|1,Sepsis,x,1|2,sepsis,x,2",
+        "item,rater,score|cat,a,1|dog,a,2|eel,a,3|Cat,b,1|Dog,b,2|Eel,b,3|cat,b,1",
+    ],
+)
+def test_capitals_do_not_count_for_a_further_response_or_one_stray_row(table):
+    with pytest.raises(UserError, match="Spell it one way"):
+        checked(table)
+
+
+def test_further_tries_at_one_prompt_are_one_case_whatever_its_capitals():
+    table = "id,case,prompt,model,response\n1,Sepsis,P,x,a\n2,sepsis,P,x,b\n"
+    assert pool_of(table).reading.cases == 1
+
+
+def test_right_answers_that_differ_within_one_system_are_asked_about():
+    table = "question,answer,Model answer\nP1,In Paris,Lyon\nP1,At Paris,Lyon\nP2,In Rome,Pisa\n"
+    assert asked_about(table) == ["answer", "Model answer"]
+
+
+@pytest.mark.parametrize("header", ["generated_at", "response_status", "judge_response"])
+def test_what_is_said_about_an_answer_is_not_what_is_rated(header):
+    assert shown(pool_of(f"question,answer,{header}\nP1,Paris,ok\n")) == [(["P1"], ["Paris"])]
+
+
+def test_a_refusal_says_when_only_spaces_tell_two_names_apart():
+    with pytest.raises(UserError, match="in row 2, but for its spaces"):
+        checked("item,rater,score|1,ann lee,1|2,ann  lee,2")

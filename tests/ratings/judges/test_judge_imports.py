@@ -136,7 +136,12 @@ def test_scores_that_the_scale_cannot_read_are_not_passed_over(own_study):
         read(own_study, f"item,accuracy,clarity\n{A},2,4-May\n")
 
 
-@pytest.mark.parametrize("header", ["clarty", "Value"])
+def test_bookkeeping_beside_some_of_the_questions_is_passed_over(own_study):
+    table = read(own_study, f"item,accuracy,attempt,seed\n{A},2,1,1\n")
+    assert table.given["", A].scores == {"accuracy": 2}
+
+
+@pytest.mark.parametrize("header", ["clarty", "Value", "Unnamed: 2"])
 def test_a_column_that_is_no_question_can_be_given_one(own_study, header):
     text = f"item,accuracy,{header}\n{A.upper()},2,3\n"
     with pytest.raises(UnclearTable, match="seems to hold scores") as caught:
