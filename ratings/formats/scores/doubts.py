@@ -46,7 +46,7 @@ def _may_be_scores(plan: ColumnPlan, header: str) -> bool:
 def _is_beside_a_score(header: str) -> bool:
     is_other = headers.is_bookkeeping(header) or headers.is_an_aside(header)
     is_derived = headers.is_only_a_summary(header) or headers.is_a_conclusion(header)
-    return is_other or is_derived or not column_key(header)
+    return is_other or is_derived or headers.is_a_tally(header) or not column_key(header)
 
 
 def ask_about_a_wide_table(plan: ColumnPlan) -> None:

@@ -61,7 +61,7 @@ _UNSURE_FOOTERS = _set_of("mode min max minimum maximum range count deviation sd
 _IN_FOOTERS = _set_of("grand column col row rater overall all per standard dev weighted")
 _ASIDES = _set_of(
     "confidence certainty difficulty priority weight level flag flagged age experience years "
-    "words tokens word category type domain topic"
+    "words tokens word category type domain topic clicks edits retries revision revisions shots"
 )
 _REMARKS = _set_of(
     "comment comments note notes remark remarks reason reasoning rationale explanation feedback "
@@ -231,6 +231,11 @@ def is_an_aside(header: str) -> bool:
     return not _ASIDES.isdisjoint(words_of(header)) and _is_only(
         header, _ASIDES, _BOOKKEEPING, _RATERS, _QUALIFIERS
     )
+
+
+def is_a_tally(header: str) -> bool:
+    """Such as "n_retries" or "edit count"."""
+    return bool(re.match(r"(?:n|num|number_of)_\D|.+_count$", column_key(header[:_LONGEST])))
 
 
 def is_a_remark(header: str) -> bool:

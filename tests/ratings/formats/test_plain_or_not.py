@@ -245,3 +245,10 @@ def test_what_is_said_about_an_answer_is_not_what_is_rated(header):
 def test_a_refusal_says_when_only_spaces_tell_two_names_apart():
     with pytest.raises(UserError, match="in row 2, but for its spaces"):
         checked("item,rater,score|1,ann lee,1|2,ann  lee,2")
+
+
+@pytest.mark.parametrize("header", ["clicks", "num_edits", "n_retries", "Pause count", "revision"])
+def test_a_tally_beside_the_score_is_not_used(header):
+    table = long_table("ann", "ben")
+    tallied = table.assign(**{header: table.score[::-1].to_numpy()})
+    assert checked(tallied).rows.equals(checked(table).rows)
