@@ -105,8 +105,15 @@ def _unseen_until_whole(study: Study) -> Iterator[None]:
 def hide_for_good(study: Study) -> None:
     """Give up its names and its links to other studies, so that it only waits to be discarded."""
     study.sequels.update(follows=None)
-    hidden = {"slug": _hidden_slug(study), "state": State.DRAFT, "is_being_made": True}
-    Study.objects.filter(pk=study.pk).update(**hidden, code=random_code(), follows=None)
+    Study.objects.filter(pk=study.pk).update(
+        slug=_hidden_slug(study),
+        code=random_code(),
+        state=State.DRAFT,
+        rounds_state=Study.Rounds.NONE,
+        follows=None,
+        is_being_made=True,
+        created_at=timezone.now() - _ABANDONED_AFTER,  # if we die, the next sweep finishes it
+    )
 
 
 def _hidden_slug(study: Study) -> str:
@@ -150,13 +157,25 @@ def free_slug(wanted: str) -> str:
 
 def copy_study(*, study: Study, slug: str, owner: User | None) -> Study:
     """A draft with the same material, design and texts, and no raters or ratings."""
+    at_first = _marks_of_change(study)
     copy = _unsaved_copy(study, slug, owner)
     with _unseen_until_whole(copy):
         _copy_consent(study, copy)
         freezing.copy_pairs(study, copy)
-        apply_design(copy, study.design)
+        if _marks_of_change(study) != at_first:
+            raise UserError(
+                f"The study {study.slug} was changed or deleted meanwhile, so no copy was made."
+            )
+        apply_design(copy, copy.design)
         record(copy, owner, f"Made the study, as a copy of {study.slug}")
     return copy
+
+
+def _marks_of_change(study: Study) -> list[object]:
+    """A copy is read in batches and with no lock, so it could mix two states of the study."""
+    stored = Study.objects.filter(pk=study.pk).values("code", "rubric_json", "design_json")
+    struck = study.spans.filter(struck=True).order_by("pk").values_list("pk", flat=True)
+    return [stored.first(), study.pairs.count(), list(struck)]
 
 
 def empty_copy(*, study: Study, slug: str, owner: User | None) -> Study:

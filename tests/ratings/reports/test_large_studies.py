@@ -14,7 +14,7 @@ from ratings.models import Pair, StoredReport, Study
 from ratings.reports import exports, supervising
 from ratings.reports.paging import PagedRatings
 from ratings.safeguards.permissions import managed_studies
-from ratings.studies import making
+from ratings.studies import blinding_review, freezing, making, removing
 from ratings.work import adjudication
 
 
@@ -41,6 +41,35 @@ def test_only_an_abandoned_study_is_discarded(make_study):
     Study.objects.exclude(slug="under-way").update(created_at=timezone.now() - timedelta(days=1))
     making.discard_abandoned()
     assert set(Study.objects.values_list("slug", flat=True)) == {"under-way", "old"}
+
+
+def test_the_next_sweep_finishes_a_deletion_that_was_cut_off(study, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(making, "discard", Mock())
+        removing.delete_study(study=study, by=None)
+    making.discard_abandoned()
+    assert (Study.objects.count(), Pair.objects.count()) == (0, 0)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda study: removing.delete_study(study=study, by=None),
+        lambda study: blinding_review.strike_phrase(study=study, phrase="Reply", by=None),
+    ],
+    ids=["deleted", "struck"],
+)
+def test_a_study_that_changes_while_it_is_copied_gives_no_copy(study, change, monkeypatch):
+    def changed_after_one(step, batches):
+        yield batches[0]
+        change(study)
+        yield from batches[1:]
+
+    monkeypatch.setattr(freezing, "BATCH", 4)
+    monkeypatch.setattr(freezing, "in_step", changed_after_one)
+    with pytest.raises(UserError, match="changed or deleted meanwhile"):
+        making.copy_study(study=study, slug="copy", owner=None)
+    assert not Study.objects.exclude(pk=study.pk).exists()
 
 
 def test_every_page_of_the_ratings_is_that_part_of_the_export(study, rate_all):
