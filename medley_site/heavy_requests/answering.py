@@ -2,12 +2,14 @@
 
 import gc
 import logging
+import os
 import sys
 from typing import Any
 
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
 from django.core.signals import got_request_exception
+from django.http import HttpResponseBase
 
 from benchmark.core import progress
 from benchmark.core.errors import UserError
@@ -18,11 +20,17 @@ OUT_OF_MEMORY = 75
 
 
 def answer(exchange: Exchange) -> None:
+    try:
+        _answer(exchange)
+    except MemoryError:
+        os._exit(OUT_OF_MEMORY)  # an orderly exit needs memory too
+
+
+def _answer(exchange: Exchange) -> None:
     environ, settled = exchange.take_request()
     for name, value in settled.items():
         setattr(settings, name, value)
     logging.getLogger("medley_site.requests").setLevel(logging.WARNING)  # the server logs it
-    got_request_exception.connect(_exit_if_out_of_memory)
 
     def tell(how_far: progress.HowFar) -> None:
         if reason := exchange.reason_to_stop():
@@ -31,11 +39,21 @@ def answer(exchange: Exchange) -> None:
         gc.freeze()  # or collections would walk the whole upload, some under the write lock
 
     with exchange.open_upload() as upload, progress.told_to(tell):
-        response = WSGIHandler().get_response(WSGIRequest(environ | {"wsgi.input": upload}))
+        response = _response_to(WSGIRequest(environ | {"wsgi.input": upload}))
         cookies = [("Set-Cookie", each.OutputString()) for each in response.cookies.values()]
         exchange.put_answer(response.status_code, [*response.items(), *cookies], b"".join(response))
 
 
-def _exit_if_out_of_memory(**_: Any) -> None:
-    if isinstance(sys.exception(), MemoryError):
-        sys.exit(OUT_OF_MEMORY)
+def _response_to(request: WSGIRequest) -> HttpResponseBase:
+    """A lack of memory is raised only at the end, when the form has been freed to be sent again."""
+    lacked_memory = False
+
+    def note_the_fault(**_: Any) -> None:
+        nonlocal lacked_memory
+        lacked_memory |= isinstance(sys.exception(), MemoryError)
+
+    got_request_exception.connect(note_the_fault)
+    response = WSGIHandler().get_response(request)
+    if lacked_memory:
+        raise MemoryError
+    return response

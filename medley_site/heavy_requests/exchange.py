@@ -2,7 +2,11 @@
 
 import json
 import shutil
-from contextlib import suppress
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -14,6 +18,9 @@ from benchmark.core.progress import HowFar
 
 # `medley start` and `medley serve` settle these after the settings were loaded.
 _SETTLED_LATE = ("MEDLEY_URL", "ALLOWED_HOSTS")
+_PREFIX = "medley-request-"
+_ABANDONED_AFTER_SECONDS = 24 * 3600
+STARTING = HowFar("Starting")
 
 
 @dataclass(frozen=True)
@@ -33,17 +40,24 @@ class Exchange:
         return environ, settled
 
     def open_upload(self) -> IO[bytes]:
-        return (self.folder / "upload").open("rb")
+        """It loses its name, so that it goes with this process, however that ends."""
+        upload = (self.folder / "upload").open("rb")
+        with suppress(PermissionError):  # Windows removes no file that is open
+            (self.folder / "upload").unlink()
+        return upload
 
     def put_progress(self, progress: HowFar) -> None:
         with suppress(PermissionError):  # Windows replaces no file that is being read
             self._put("progress", progress)
 
     def progress(self) -> HowFar:
-        return HowFar(*self._get("progress") or ["Starting"])
+        return HowFar(*self._get("progress") or STARTING)
 
     def ask_to_stop(self, reason: str) -> None:
-        self._put("stop", reason)
+        """The first reason stands. The request may have been answered just now."""
+        if not self.reason_to_stop():
+            with suppress(FileNotFoundError, PermissionError):
+                self._put("stop", reason)
 
     def reason_to_stop(self) -> str:
         return self._get("stop") or ""
@@ -66,7 +80,7 @@ class Exchange:
 
     def _put(self, name: str, data: object) -> None:
         """The file appears whole."""
-        part = self.folder / f"{name}.part"
+        part = self.folder / f"{name}.{threading.get_ident()}.part"
         part.write_text(json.dumps(data), encoding="ascii")
         part.replace(self.folder / name)
 
@@ -75,3 +89,19 @@ class Exchange:
             return json.loads((self.folder / name).read_text(encoding="ascii"))
         except (FileNotFoundError, PermissionError):
             return None
+
+
+@contextmanager
+def new_exchange(request: HttpRequest) -> Iterator[Exchange]:
+    _clear_what_killed_servers_left()
+    with tempfile.TemporaryDirectory(prefix=_PREFIX, ignore_cleanup_errors=True) as folder:
+        exchange = Exchange(Path(folder))
+        exchange.put_request(request)
+        yield exchange
+
+
+def _clear_what_killed_servers_left() -> None:
+    for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
+        with suppress(OSError):  # it has gone, or is another user's
+            if time.time() - folder.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
+                shutil.rmtree(folder)

@@ -30,6 +30,7 @@ _OF_A_WHOLE_STUDY = {
     "api:judge_scores": "Importing a judge's scores",
     "ratings:fit_judge": "Fitting a judge",
     "api:fitted": "Fitting a judge",
+    "api:validations": "Fitting a judge",
 }
 
 

@@ -4,42 +4,45 @@ The sender gets the usual answer. Meanwhile a `HeavyRequest` says how far the wo
 """
 
 import subprocess
-import tempfile
 import threading
 import time
-from contextlib import suppress
-from datetime import timedelta
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from http import HTTPStatus
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.cache import cache
 from django.core.exceptions import MiddlewareNotUsed
-from django.db import DatabaseError
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import render
 from django.urls import Resolver404, resolve
-from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
 
 from benchmark.core.progress import HowFar
 from benchmark.queue import processes
 from medley_site.heavy_requests.answering import OUT_OF_MEMORY
-from medley_site.heavy_requests.exchange import Exchange
+from medley_site.heavy_requests.exchange import STARTING, Exchange, new_exchange
 from medley_site.heavy_requests.recognising import heavy_work_of, researcher_of
-from medley_site.models import HeavyRequest
+from medley_site.heavy_requests.tracking import tracked
 from medley_site.serving.middleware import Handler
 
 AT_ONCE = 3
-POLL_SECONDS, SECONDS_TO_STOP = 0.5, 10
-_SILENT_FOR = timedelta(minutes=1)
-_CANCELLED = "It was cancelled."
+WAITING_THREADS = 6
+"""Each heavy request keeps a thread of the web server, which has this many to spare."""
+POLL_SECONDS, SECONDS_TO_STOP = 0.2, 10
 _ENDED = "It was ended before it answered, so look whether anything was stored."
-_turns = threading.Semaphore(AT_ONCE)
+_PERHAPS_MEMORY = "It may have lacked memory (MEDLEY_ANALYSIS_GIGABYTES)."
+_TOO_MANY = "The site has too much large work in hand. Nothing was stored: send it again shortly."
+_turns, _threads = threading.Semaphore(AT_ONCE), threading.Semaphore(WAITING_THREADS)
 
 
 class _UnansweredError(Exception):
     """Its message is for the sender."""
+
+    def __init__(self, message: str, status: int = HTTPStatus.BAD_REQUEST) -> None:
+        super().__init__(message)
+        self.status = status
 
 
 def in_their_own_processes(get_response: Handler) -> Handler:
@@ -48,7 +51,7 @@ def in_their_own_processes(get_response: Handler) -> Handler:
         raise MiddlewareNotUsed
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        if request.method != "POST":
+        if request.method != "POST" or "\0" in request.path:  # PostgreSQL cannot look for a NUL
             return get_response(request)
         try:
             request.resolver_match = match = resolve(request.path_info)
@@ -62,66 +65,68 @@ def in_their_own_processes(get_response: Handler) -> Handler:
     return middleware
 
 
-def under_way(researcher: User) -> QuerySet[HeavyRequest]:
-    """Not those of a server that has since been killed."""
-    alive = HeavyRequest.objects.filter(seen_at__gt=timezone.now() - _SILENT_FOR).order_by("pk")
-    return alive if researcher.is_superuser else alive.filter(owner=researcher)
-
-
 def _answer_apart(request: HttpRequest, owner: User, title: str) -> HttpResponse:
-    HeavyRequest.objects.filter(seen_at__lt=timezone.now() - timedelta(days=1)).delete()
-    work = HeavyRequest.objects.create(owner=owner, title=title)
     try:
-        with tempfile.TemporaryDirectory(prefix="medley-") as folder:
-            exchange = Exchange(Path(folder))
-            exchange.put_request(request)
-            return _in_turn(work, exchange)
+        with (
+            new_exchange(request) as exchange,
+            _on_a_spare_thread(),
+            tracked(exchange, owner=owner, title=title),
+            _in_turn(exchange),
+        ):
+            return _answer_of_a_process(exchange)
     except _UnansweredError as error:
-        if request.path.startswith("/api/"):
-            return JsonResponse({"detail": str(error)}, status=400)
-        page = {"heading": f"{title} did not finish", "advice": error, "back": request.path}
-        return render(request, "site/error.html", page, status=400)
+        return _refusal(request, title, error)
     finally:
         _forget_the_cached_session(request)
-        with suppress(DatabaseError):
-            work.delete()
 
 
-def _in_turn(work: HeavyRequest, exchange: Exchange) -> HttpResponse:
-    while not _turns.acquire(timeout=POLL_SECONDS):
-        if _is_cancelled(work, HowFar("Waiting for its turn")):
-            raise _UnansweredError(f"{_CANCELLED} Nothing was stored.")
+@contextmanager
+def _on_a_spare_thread() -> Iterator[None]:
+    if not _threads.acquire(blocking=False):
+        raise _UnansweredError(_TOO_MANY, HTTPStatus.TOO_MANY_REQUESTS)
     try:
-        process = processes.start_command("answer_request", exchange.folder)
-        try:
-            _watch(work, exchange, process)
-        finally:
-            processes.end(process)
+        yield
+    finally:
+        _threads.release()
+
+
+@contextmanager
+def _in_turn(exchange: Exchange) -> Iterator[None]:
+    while not _turns.acquire(timeout=POLL_SECONDS):
+        exchange.put_progress(HowFar("Waiting for its turn"))
+        if reason := exchange.reason_to_stop():
+            raise _UnansweredError(f"{reason} Nothing was stored.")
+    try:
+        exchange.put_progress(STARTING)
+        yield
     finally:
         _turns.release()
+
+
+def _answer_of_a_process(exchange: Exchange) -> HttpResponse:
+    process = processes.start_command("answer_request", exchange.folder)
+    try:
+        _watch(exchange, process)
+    finally:
+        processes.end(process)
     if (answer := exchange.answer()) is not None:
         return answer
     if process.returncode == OUT_OF_MEMORY:
         raise _UnansweredError(
             "It needs more memory than the site allows it (MEDLEY_ANALYSIS_GIGABYTES)."
         )
-    raise _UnansweredError(f"{exchange.reason_to_stop()} {_ENDED}".strip())
+    raise _UnansweredError(f"{exchange.reason_to_stop() or _PERHAPS_MEMORY} {_ENDED}")
 
 
-def _watch(work: HeavyRequest, exchange: Exchange, process: "subprocess.Popen[bytes]") -> None:
+def _watch(exchange: Exchange, process: "subprocess.Popen[bytes]") -> None:
     """Return when the process has ended, or has had its time to."""
     minutes, started = settings.MEDLEY_ANALYSIS_MINUTES, time.monotonic()
-    while not _has_ended(process, POLL_SECONDS):
-        if _is_cancelled(work, exchange.progress()):
-            exchange.ask_to_stop(_CANCELLED)
-        elif time.monotonic() - started > 60 * minutes:
+    while not (exchange.reason_to_stop() or _has_ended(process, POLL_SECONDS)):
+        if time.monotonic() - started > 60 * minutes:
             exchange.ask_to_stop(
                 f"It took over {minutes:g} minutes, which is all that the site allows it."
             )
-        else:
-            continue
-        _has_ended(process, SECONDS_TO_STOP)
-        return
+    _has_ended(process, SECONDS_TO_STOP)
 
 
 def _has_ended(process: "subprocess.Popen[bytes]", seconds: float) -> bool:
@@ -130,13 +135,17 @@ def _has_ended(process: "subprocess.Popen[bytes]", seconds: float) -> bool:
     return process.returncode is not None
 
 
-def _is_cancelled(work: HeavyRequest, progress: HowFar) -> bool:
-    """Also notes how far it is. A busy database is no reason to end it."""
-    wanted = HeavyRequest.objects.filter(pk=work.pk, cancelled=False)
-    try:
-        return not wanted.update(seen_at=timezone.now(), **progress._asdict())
-    except DatabaseError:
-        return False
+def _refusal(request: HttpRequest, title: str, error: _UnansweredError) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": str(error)}, status=error.status)
+    page = {"heading": f"{title} did not finish", "advice": error, "back": _page_of(request)}
+    return render(request, "site/error.html", page, status=error.status)
+
+
+def _page_of(request: HttpRequest) -> str:
+    """Some forms are sent to an address that has no page."""
+    page = request.headers.get("Referer", "")
+    return page if url_has_allowed_host_and_scheme(page, {request.get_host()}) else request.path
 
 
 def _forget_the_cached_session(request: HttpRequest) -> None:

@@ -1,7 +1,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from medley_site.heavy_requests.waiting import under_way
+from medley_site.heavy_requests.tracking import under_way
 from medley_site.overviews import dashboard, demo
 from medley_site.views.access import researcher
 
@@ -11,7 +11,7 @@ def home(request: HttpRequest) -> HttpResponse:
     context = {
         "studies": studies,
         "runs": dashboard.recent_runs(),
-        "under_way": list(under_way(researcher(request))),
+        "under_way": under_way(researcher(request)),
         "demo_percent": demo.percent_done(),
         "demo_failed": demo.has_failed(),
     }

@@ -4,13 +4,23 @@ import json
 import os
 import re
 import signal
+import sqlite3
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import Mock
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
 
+from django.contrib.auth.models import User
+from django.test import Client
+
+from medley_site.form_guard.reading import forms_in
+from medley_site.heavy_requests import answering, exchange, waiting
 from medley_site.heavy_requests.recognising import LARGE_BYTES
+from medley_site.models import HeavyRequest, SentForm
 from tests.faults.test_heavy_work import child_of
 from tests.journeys.browsing import open_link, serious_faults, visitor
 from tests.support.servers import wait_until
@@ -102,7 +112,9 @@ def test_a_page_shows_the_progress_and_cancels_and_keeps_its_file(embedded, brow
     page.evaluate(CANCEL_ONCE_IT_SHOWS)
     page.get_by_role("button", name="Make a draft").click(no_wait_after=True)
     process = held_still(embedded)
-    wait_until(lambda: was_told_to_stop(process), "the word to stop")
+    with closing(sqlite3.connect(embedded.home / "medley.sqlite3")) as database:
+        database.execute("BEGIN IMMEDIATE")  # as the work itself does, in an import
+        wait_until(lambda: was_told_to_stop(process), "the word to stop")
     os.kill(process, signal.SIGCONT)
     page.get_by_text("It was cancelled. Nothing was stored.").wait_for()
     assert (embedded.sql(STUDIES), serious_faults(page)) == ([], [])
@@ -111,3 +123,63 @@ def test_a_page_shows_the_progress_and_cancels_and_keeps_its_file(embedded, brow
     page.get_by_role("button", name="Make a draft").click()
     page.get_by_text("The study is made: 80 pairs").wait_for()
     assert (embedded.sql(STUDIES), page.faults) == ([("large",)], [])
+
+
+def test_with_no_thread_to_spare_it_is_refused_and_leads_back_to_its_page(
+    researcher_client, settings, monkeypatch
+):
+    settings.MEDLEY_HANDS_OVER_HEAVY_REQUESTS = True
+    monkeypatch.setattr(waiting, "_threads", threading.Semaphore(0))
+    large, came_from = {"slug": "x" * LARGE_BYTES}, "http://testserver/studies/pilot/"
+    page = researcher_client.post("/studies/pilot/copy/", large, headers={"Referer": came_from})
+    assert (page.status_code, page.context["back"]) == (429, came_from)
+    assert "Nothing was stored" in researcher_client.post("/api/studies/", large).json()["detail"]
+
+
+def test_a_nul_in_an_address_is_not_looked_for(researcher_client, settings):
+    settings.MEDLEY_HANDS_OVER_HEAVY_REQUESTS = True
+    assert researcher_client.post("/studies/pilot/responses/a%00b/").status_code == 404
+
+
+def test_only_its_owner_cancels_it_and_only_from_our_page(researcher, researcher_client):
+    work = HeavyRequest.objects.create(owner=researcher, title="Making a study")
+    address, other, forged = (
+        f"/under-way/{work.pk}/cancel/",
+        Client(),
+        Client(enforce_csrf_checks=True),
+    )
+    other.force_login(User.objects.create_user("other"))
+    forged.force_login(researcher)
+    assert (other.post(address).status_code, forged.post(address).status_code) == (302, 403)
+    assert not HeavyRequest.objects.get().cancelled
+    researcher_client.post(address)
+    assert "Cancelling" in researcher_client.get("/under-way/").text
+
+
+def test_a_killed_server_leaves_no_upload_for_good(rf, tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    for name in ("medley-request-old", "medley-request-new", "medley-other"):
+        (tmp_path / name).mkdir()
+    for name in ("medley-request-old", "medley-other"):
+        os.utime(tmp_path / name, (0, 0))
+    with (
+        exchange.new_exchange(rf.post("/", b"table", "text/csv")) as own,
+        own.open_upload() as sent,
+    ):
+        assert (sent.read(), (own.folder / "upload").exists()) == (b"table", False)
+    assert {each.name for each in tmp_path.iterdir()} == {"medley-request-new", "medley-other"}
+
+
+def test_a_lack_of_memory_is_named_and_the_form_may_be_sent_again(
+    study, researcher_client, rf, monkeypatch
+):
+    page = researcher_client.get("/studies/pilot/").text
+    [form] = (each for each in forms_in(page) if each.action.endswith("/copy/"))
+    rf.cookies = researcher_client.cookies
+    monkeypatch.setattr("ratings.studies.making.copy_study", Mock(side_effect=MemoryError))
+    monkeypatch.setattr("os._exit", exits := Mock())
+    with exchange.new_exchange(rf.post(form.action, form.hidden | form.values)) as own:
+        answering.answer(own)
+        assert own.answer() is None
+    exits.assert_called_once_with(answering.OUT_OF_MEMORY)
+    assert not SentForm.objects.exists()

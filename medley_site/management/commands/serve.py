@@ -5,6 +5,7 @@ from django.conf import settings
 
 from benchmark.core.errors import UserError
 from benchmark.management.base import MedleyCommand
+from medley_site.heavy_requests.waiting import WAITING_THREADS
 from medley_site.serving import listening
 
 
@@ -32,4 +33,4 @@ class Command(MedleyCommand):
         self.stdout.write("`medley admin` prints a link to sign in.")
         self.stdout.flush()
         settings.MEDLEY_HANDS_OVER_HEAVY_REQUESTS = True
-        Server(listener, processes=processes, threads=threads).run()
+        Server(listener, processes=processes, threads=threads + WAITING_THREADS).run()

@@ -10,9 +10,10 @@ from waitress import create_server
 from benchmark.management.base import MedleyCommand
 from benchmark.queue.dispatch import embedded_worker
 from medley_site.accounts import users
+from medley_site.heavy_requests.waiting import WAITING_THREADS
 from medley_site.serving import listening
 
-THREADS = 12  # some only wait for a heavy request's own process
+THREADS = 6
 
 
 class Command(MedleyCommand):
@@ -35,7 +36,7 @@ class Command(MedleyCommand):
             server = create_server(
                 listening.raters_in_turn(get_wsgi_application()),
                 sockets=[listener],
-                threads=THREADS,
+                threads=THREADS + WAITING_THREADS,
                 connection_limit=900,  # each rater's browser keeps several open
                 asyncore_use_poll=True,
                 clear_untrusted_proxy_headers=not settings.MEDLEY_BEHIND_PROXY,
