@@ -1,11 +1,12 @@
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
 from django.core.management import call_command
 from django.utils import timezone
 
-from benchmark.models import Call, Worker
-from medley_site.overviews import status
+from benchmark.models import Call, Job, Worker
+from medley_site.overviews import demo, status
 from ratings.raters import recruitment
 
 pytestmark = pytest.mark.django_db
@@ -38,6 +39,18 @@ def test_failures_show_at_home_and_on_the_status_page(admin_client, researcher_c
     assert "1 failed" in researcher_client.get("/").text
     assert "&lt;b&gt;Refused" in admin_client.get("/status/").text
     assert researcher_client.get("/status/").status_code == 403
+
+
+def test_the_demos_run_shows_as_running_while_its_process_lives(
+    researcher_client, make_runs, monkeypatch
+):
+    make_runs(1)
+    Call.objects.update(status=Call.OPEN[0])
+    Job.objects.update(owner="the demo's process")
+    assert "interrupted" in researcher_client.get("/").text
+    monkeypatch.setattr(demo, "_filling", [Mock(poll=lambda: None)])
+    page = researcher_client.get("/").text
+    assert ("interrupted" in page, "are being made" in page) == (False, True)
 
 
 @pytest.mark.django_db(transaction=True)
