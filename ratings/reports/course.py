@@ -1,9 +1,18 @@
 """A study's stored looks and extensions, as its analysis takes them."""
 
+from typing import Any
+
+from benchmark.core.scales import VOTES, VOTES_WITH_STRENGTH
 from ratings.models import Look, Study
 from ratings.stats.course import Course, TakenLook
 from ratings.stats.looks import PlannedLook
 from ratings.work import progress
+
+# Earlier releases stored a preference between two systems under these names.
+_RENAMED_SCALES = {
+    '{"ordered": [-1, 0, 1]}': VOTES.declaration,
+    '{"ordered": [-2, -1, 0, 1, 2]}': VOTES_WITH_STRENGTH.declaration,
+}
 
 
 def course_of(study: Study) -> Course:
@@ -15,8 +24,8 @@ def course_of(study: Study) -> Course:
         added=growth[-1].cases if growth else [],
         plan=study.design.rounds,
         judge=study.judge_in_question if study.design.rounds or study.follows_as else "",
-        looks=[_taken(look) for look in looks if not look.withdrawn_at],
-        withdrawn_looks=[_taken(look) for look in looks if look.withdrawn_at],
+        looks=[as_taken(look) for look in looks if not look.withdrawn_at],
+        withdrawn_looks=[as_taken(look) for look in looks if look.withdrawn_at],
     )
 
 
@@ -43,6 +52,25 @@ def growth_caveats(study: Study, *, has_ppi: bool) -> list[str]:
     return caveats
 
 
-def _taken(look: Look) -> TakenLook:
-    stored = {"taken_on": f"{look.taken_at:%Y-%m-%d}", "withdrawn_because": look.withdrawn_because}
-    return TakenLook.model_validate(look.finding | stored)
+def as_taken(look: Look) -> TakenLook:
+    titles = _titles_by_scale(look.study)
+    added = {
+        "taken_on": f"{look.taken_at:%Y-%m-%d}",
+        "withdrawn_because": look.withdrawn_because,
+        "pools": [_named(pool, titles) for pool in look.finding["pools"]],
+    }
+    return TakenLook.model_validate(look.finding | added)
+
+
+def _titles_by_scale(study: Study) -> dict[str, list[str]]:
+    titles: dict[str, list[str]] = {}
+    for each in study.asked():
+        if each.answers.is_scored:
+            titles.setdefault(each.answers.scale.declaration, []).append(each.heading)
+    return titles
+
+
+def _named(pool: dict[str, Any], titles: dict[str, list[str]]) -> dict[str, Any]:
+    scale = pool["scale"]
+    scale = scale if scale in titles else _RENAMED_SCALES.get(scale, scale)
+    return pool | {"scale": scale, "questions": titles.get(scale, [])}

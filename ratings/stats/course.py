@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from benchmark.core.wording import listed
 from ratings.stats.values import POOLED, Value
 
 PROVISIONAL, EXPLORATORY = "provisional", "exploratory"
@@ -16,7 +17,10 @@ class _CourseRecord(BaseModel):
 
 
 class GapAtLook(_CourseRecord):
-    """On one pool of questions. `low` and `high` are at the look's level."""
+    """On one pool of questions. `low` and `high` are at the look's level.
+
+    `questions` are their titles, which the study adds to what was stored.
+    """
 
     scale: str
     verdict: str
@@ -26,6 +30,11 @@ class GapAtLook(_CourseRecord):
     raters_kappa: float | None
     raters_agree_too_little: bool
     withheld: str | None = None
+    questions: list[str] = []
+
+    @property
+    def name(self) -> str:
+        return listed(self.questions, 3) if self.questions else f"the scale {self.scale}"
 
 
 class TakenLook(_CourseRecord):

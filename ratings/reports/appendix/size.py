@@ -6,6 +6,7 @@ from benchmark.core.wording import counted, listed
 from ratings.models import Look, Study
 from ratings.reports import procedure
 from ratings.reports.appendix.parts import Blocks, Listing, Missing, Statement, day
+from ratings.reports.course import as_taken
 from ratings.stats.course import GapAtLook, TakenLook
 from ratings.stats.report.document import decimal
 
@@ -49,7 +50,7 @@ def _rounds(study: Study) -> Blocks:
 
 
 def _look_rows(look: Look) -> Iterator[list[str]]:
-    found = TakenLook.model_validate(look.finding)
+    found = as_taken(look)
     for pool in found.pools:
         gap, low, high = (decimal(each, signed=True) for each in (pool.gap, pool.low, pool.high))
         yield [
@@ -71,7 +72,7 @@ def _remarks(look: Look, found: TakenLook, pool: GapAtLook) -> Iterator[str]:
     if found.decisive:
         yield "Decisive."
     if len(found.pools) > 1:
-        yield f"On the scale {pool.scale}; over all scales, {found.verdict}."
+        yield f"On {pool.name}; over all scales, {found.verdict}."
     if pool.raters_agree_too_little:
         yield "The raters agreed too little."
     if pool.withheld:

@@ -27,6 +27,7 @@ from ratings.stats.report.plots import GREY, ORANGE, TEAL
 from ratings.stats.result import Analysis
 from ratings.stats.values import POOLED
 
+_LEGEND_CHARACTERS = 22
 _EARLY_STOP = "An estimate after an early stop leans towards the side on which the study stopped."
 
 
@@ -86,11 +87,11 @@ def _growth(result: Analysis) -> Iterator[str]:
 
 def _what_it_found(look: TakenLook, course: Course, margin: float) -> str:
     is_early = look.number < len(course.plan)
-    gaps = listed([_gap_in_words(pool, len(look.pools) > 1) for pool in look.pools])
+    gaps = [_gap_in_words(pool, len(look.pools) > 1) for pool in look.pools]
     return sentences(
         f"The study {'stopped' if is_early else 'ended'} at look {look.number} of "
         f"{len(course.plan)}, on {look.cases} cases. With its {look.level:.1%} limits, the gap in "
-        f"kappa was {gaps}, against a margin of -{margin:g}.",
+        f"kappa was {listed(gaps, len(gaps))}, against a margin of -{margin:g}.",
         "The look was computed again, after raters were left out or taken back."
         if look.recomputed
         else "",
@@ -100,7 +101,7 @@ def _what_it_found(look: TakenLook, course: Course, margin: float) -> str:
 
 def _gap_in_words(pool: GapAtLook, of_several: bool) -> str:
     gap, low, high = (decimal(each, signed=True) for each in (pool.gap, pool.low, pool.high))
-    return f"{gap} ({low} to {high})" + (f" on the scale {pool.scale}" if of_several else "")
+    return f"{gap} ({low} to {high})" + (f" on {pool.name}" if of_several else "")
 
 
 def methods(result: Analysis) -> Iterator[str]:
@@ -156,7 +157,7 @@ def _remarks(look: TakenLook, pool: GapAtLook) -> Iterator[str]:
     if look.recomputed:
         yield "Computed again."
     if len(look.pools) > 1:
-        yield f"On the scale {pool.scale}; over all scales, {look.verdict}."
+        yield f"On {pool.name}; over all scales, {look.verdict}."
     if pool.raters_agree_too_little:
         yield "The raters agree too little to go on."
     if pool.withheld:
@@ -173,12 +174,13 @@ def _with_limits(
 def gap_by_round(course: Course, margin: float) -> Figure:
     def draw(figure: Any) -> None:
         axes = figure.subplots()
-        scales = list(dict.fromkeys(pool.scale for look in course.looks for pool in look.pools))
-        for index, scale in enumerate(scales):
+        names = {pool.scale: pool.name for look in course.looks for pool in look.pools}
+        for index, (scale, name) in enumerate(names.items()):
             cases, gap, low, high = _series(course.looks, scale)
-            cases = cases + (index - (len(scales) - 1) / 2) * course.plan[-1] / 70
+            cases = cases + (index - (len(names) - 1) / 2) * course.plan[-1] / 70
+            label = _in_a_legend(name) if len(names) > 1 else "Gap"
             [line] = axes.plot(
-                cases, gap, "o-", ms=4.5, lw=1, label=scale, color=None if index else TEAL
+                cases, gap, "o-", ms=4.5, lw=1, label=label, color=None if index else TEAL
             )
             axes.vlines(cases, low, high, color=line.get_color(), linewidth=1.6)
         axes.axhline(0, color=GREY, linewidth=0.8)
@@ -189,6 +191,10 @@ def gap_by_round(course: Course, margin: float) -> Figure:
 
     caption = "The gap and its limits at each look. A study stops once they clear the margin."
     return Figure("gap-by-round", "The gap by round", caption, draw, 2.8)
+
+
+def _in_a_legend(name: str) -> str:
+    return name if len(name) <= _LEGEND_CHARACTERS else f"{name[: _LEGEND_CHARACTERS - 1]}…"
 
 
 def _series(looks: Sequence[TakenLook], scale: str) -> Any:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmark.core.jackknife import Floats, Indices
-from benchmark.core.scales import Scale
+from benchmark.core.scales import PREFERENCE, Scale
 from ratings.stats.resampling import Resampling
 from ratings.stats.values import POOLED
 
@@ -82,6 +82,10 @@ class Ratings:
     @property
     def is_of_votes(self) -> bool:
         return self.items.opponent is not None
+
+    @property
+    def declared_scale(self) -> Scale:
+        return replace(self.scale, form=PREFERENCE) if self.scale.form == DUEL else self.scale
 
     def points_of(self, units: Indices) -> Floats | None:
         return None if self.unit_points is None else self.unit_points[units]

@@ -31,7 +31,7 @@ def take_look(pools: Sequence[Ratings], judge: str, standard: Standard) -> Taken
 
 
 def _on_one_pool(data: Ratings, judge: str, standard: Standard) -> tuple[Value | None, GapAtLook]:
-    scale = data.scale.declaration
+    scale = data.declared_scale.declaration
     if judge not in data.judges:
         return None, GapAtLook(
             scale=scale,
