@@ -2,7 +2,7 @@
 
 from benchmark.core.wording import counted
 from ratings.stats.report.document import VERDICTS, badge, sign
-from ratings.stats.report.headlines import scored_nearly_all
+from ratings.stats.report.headlines import questions_of, scored_nearly_all
 from ratings.stats.result import Analysis
 from ratings.stats.values import POOLED, Value
 from ratings.stats.verdicts import rule
@@ -30,7 +30,8 @@ def next_step(result: Analysis, judge: str = "") -> str:
         return ""
     if (people.value or 0) <= rule.floor(result.settings.margin):
         return _REVISE
-    return _for_the_judge(pool, found, is_fitted=_is_fitted(result, judge))
+    where = f" on {questions_of(pool)}" if len(result.pools) > 1 else ""
+    return _for_the_judge(pool, found, where, is_fitted=_is_fitted(result, judge))
 
 
 def _distance_from_support(result: Analysis, judge: str) -> tuple[bool, bool, int, float]:
@@ -44,7 +45,7 @@ def _is_fitted(result: Analysis, judge: str) -> bool:
     return judge in result.settings.tuned and result.settings.tuned[judge].fitted
 
 
-def _for_the_judge(pool: Analysis, found: Value, *, is_fitted: bool) -> str:
+def _for_the_judge(pool: Analysis, found: Value, where: str, *, is_fitted: bool) -> str:
     [judge] = found.raters
     offset = 0 if is_fitted else sign(pool.get("mean_bias", POOLED, judge))
     is_near = (found.value or 0) > -pool.settings.margin
@@ -52,16 +53,16 @@ def _for_the_judge(pool: Analysis, found: Value, *, is_fitted: bool) -> str:
         more = found.more_cases or _MORE_THAN_IS_PRACTICAL
         about = counted(more if more < 20 else round(more, -1), "more shared case")
         enough = f" About {about} may settle it." if more < _MORE_THAN_IS_PRACTICAL else ""
-        return f"Add rounds of ratings: the verdict on {judge} is still open.{enough}"
+        return f"Add rounds of ratings: the verdict on {judge} is still open{where}.{enough}"
     if offset:
         how = "higher" if offset > 0 else "lower"
-        return f"Calibrate {judge}, which scores {how} than the raters do. {_CALIBRATE}"
+        return f"Calibrate {judge}, which scores {how} than the raters do{where}. {_CALIBRATE}"
     if is_fitted:
         return (
-            f"Fitting has not closed the gap of {judge}. Try examples or guidance in the prompt, "
-            "or a stronger model."
+            f"Fitting has not closed the gap of {judge}{where}. Try examples or guidance in the "
+            "prompt, or a stronger model."
         )
     return (
-        f"{judge} shows no clear offset. Try calibrating it or a jury, which need no further model "
-        "call, and then examples, guidance or a stronger model."
+        f"{judge} shows no clear offset{where}. Try calibrating it or a jury, which need no "
+        "further model call, and then examples, guidance or a stronger model."
     )

@@ -45,6 +45,10 @@ class Trial:
     look: PlannedLook | None = None
     is_fitted: bool = False
 
+    @property
+    def has_few_units_at_a_look(self) -> bool:
+        return self.look is not None and self.found.n < FEW_UNITS_A_CASE * (self.found.cases or 0)
+
     def kappas(self, scores: Floats) -> tuple[Floats, Floats]:
         """The raters' kappa and that of these scores, on the units that the judge scored."""
         scores = np.where(np.isnan(self.data.judges[self.judge]), np.nan, scores)
@@ -68,7 +72,16 @@ def guarded(trial: Trial) -> Value:
     for guard in guards if trial.found.verdict == SUPPORTED else [_may_pick_a_side]:
         for verdict, reason in guard(trial):
             return replace(trial.found, verdict=verdict, withheld=reason, more_cases=None)
-    return trial.found
+    return _with_the_cases_that_support_needs(trial)
+
+
+def _with_the_cases_that_support_needs(trial: Trial) -> Value:
+    found = trial.found
+    heads_for_support = found.value is not None and found.value > -trial.margin
+    if not (found.more_cases and heads_for_support and trial.has_few_units_at_a_look):
+        return found
+    lacking = LEAST_CASES_WITH_FEW_UNITS - (found.cases or 0)
+    return replace(found, more_cases=max(found.more_cases, lacking))
 
 
 def coverage(data: Ratings, criterion: str, judge: str) -> Value:
@@ -130,11 +143,15 @@ def _may_know_the_systems(trial: Trial) -> Iterator[Withheld]:
 def _has_too_few_units(trial: Trial) -> Iterator[Withheld]:
     """Then the standard error is itself unsteady, and repeated looks find it when it is small."""
     found, cases = trial.found, trial.found.cases or 0
-    if trial.look is None or found.n >= FEW_UNITS_A_CASE * cases:
+    if trial.look is None or not trial.has_few_units_at_a_look:
         return
     why = f"with under {FEW_UNITS_A_CASE} units a case, support at a look needs"
     if cases < LEAST_CASES_WITH_FEW_UNITS:
-        yield Withheld(INCONCLUSIVE, f"{why} {LEAST_CASES_WITH_FEW_UNITS} cases")
+        yield Withheld(
+            INCONCLUSIVE,
+            f"{why} {LEAST_CASES_WITH_FEW_UNITS} cases, and {cases} have scores from two raters "
+            "and the judge",
+        )
     elif (
         limits_at(found, level_of(trial.look.limit + ADDED_TO_LIMITS_WITH_FEW_UNITS))[0]
         <= -trial.margin

@@ -4,10 +4,12 @@ import pytest
 
 from benchmark.core.jackknife import Estimate
 from ratings.stats import analyse
+from ratings.stats.judges import gap
+from ratings.stats.looks import PlannedLook
 from ratings.stats.report.compose import compose
 from ratings.stats.simulation import Scenario, simulate
-from ratings.stats.verdicts import rule
-from tests.ratings.stats.simulated import as_frame
+from ratings.stats.verdicts import deciding, rule
+from tests.ratings.stats.simulated import as_frame, as_ratings
 
 
 def study(pairs=80, raters=3, dimensions=4, **scenario):
@@ -146,3 +148,24 @@ def test_kappas_over_different_pairs_of_raters_are_not_offered_for_comparison():
     sections = compose(analyse(as_frame(scores), (0, 3))).sections
     [table] = next(each for each in sections if each.title == "Do the raters agree?").tables
     assert "from 1 to 3 pairs" in table.note
+
+
+def gap_at_a_look(scores):
+    data = as_ratings(scores)
+    standard = deciding.Standard(0.1, look=PlannedLook(plan=(12, 24, 36), number=2))
+    return next(deciding.on_the_pool(data, "judge", gap.measure(data, "judge"), standard))
+
+
+def test_a_look_with_few_units_says_how_many_cases_it_has_and_lacks():
+    withheld = gap_at_a_look(study(pairs=24, dimensions=2, judge_noise=0.0))
+    assert "needs 36 cases, and 24 have scores" in withheld.withheld
+    still_open = gap_at_a_look(study(pairs=24, dimensions=2, judge_noise=0.45))
+    assert (still_open.verdict, still_open.more_cases) == ("inconclusive", 12)
+
+
+def test_the_next_step_names_the_question_that_it_is_about():
+    frame = as_frame(study(dimensions=2, judge_noise=0.1))
+    harsh = (frame["rater"] == "judge") & (frame["criterion"] == "d1")
+    frame["score"] = frame["score"].mask(harsh, (frame["score"] - 2).clip(0))
+    step = compose(analyse(frame, (0, 3), scales={"d1": (0, 4)})).verdict.next_step
+    assert step.startswith("Calibrate judge, which scores lower than the raters do on d1.")
