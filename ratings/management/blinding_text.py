@@ -18,6 +18,7 @@ def blinding_lines(study: Study, *, everything: bool) -> Iterator[str]:
     is_cut = len(phrases) > PHRASES or any(p.struck + p.left > SPANS_A_PHRASE for p in phrases)
     if is_cut and not everything:
         yield f"There are more. To list them all: medley study blinding {study.slug}"
+    yield from map(_printable, blinding_review.warnings_about_the_mark(study))
 
 
 def _line(span: MarkedSpan) -> str:

@@ -1,5 +1,6 @@
 """The researcher's review of the blind: what is struck, what is suspect, and changing either."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +12,7 @@ from benchmark.core.errors import UserError
 from benchmark.core.material import Answer, Context, texts_of
 from benchmark.core.striking.marking import Marked, marked, with_places_struck
 from benchmark.core.striking.spans import CHOSEN, REASONS
-from benchmark.core.striking.tells import phrase_finder
+from benchmark.core.striking.tells import gives_away, phrase_finder
 from benchmark.core.wording import counted
 from ratings.models import JudgeScore, MarkedSpan, Pair, Response, Study
 from ratings.safeguards.audit_log import Actor, record
@@ -79,6 +80,21 @@ def phrases(study: Study) -> list[Phrase]:
     )
     found = [Phrase(key, text, REASONS[why], struck, left) for key, text, why, struck, left in rows]
     return sorted(found, key=lambda each: (not each.left, -each.struck - each.left, each.key))
+
+
+def warnings_about_the_mark(study: Study) -> list[str]:
+    """Striking what only one system says leaves a mark that only that system has."""
+    by_system = Response.objects.filter(pair__study=study).values_list("system").order_by("system")
+    responses = dict(by_system.annotate(Count("pk")))
+    struck = by_system.filter(pk__in=study.spans.filter(struck=True).values("response"))
+    uses = Counter(dict(struck.annotate(Count("pk"))))
+    return [
+        f"“{study.mark}” stands in {uses[system]:,} of the {count:,} responses of {system}, and in "
+        "few or none of the others. Raters can tell that system by the mark itself. To prevent "
+        "that, take those words out of the responses and make the study again."
+        for system, count in responses.items()
+        if gives_away(system, uses, responses)
+    ]
 
 
 def spans_of(study: Study, phrase: str) -> QuerySet[MarkedSpan]:

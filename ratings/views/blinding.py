@@ -35,6 +35,7 @@ def blinding(request: HttpRequest, study: Study) -> HttpResponse:
         "studies/blinding",
         page=page,
         groups=groups,
+        warnings=blinding_review.warnings_about_the_mark(study),
         one_phrase=bool(chosen),
         struck=sum(each.struck for each in phrases),
         left=sum(each.left for each in phrases),

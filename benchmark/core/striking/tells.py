@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from random import Random
 
 from benchmark.core.striking.marking import Finder
 from benchmark.core.striking.spans import Span
@@ -27,16 +28,24 @@ def telling_phrases(texts: Mapping[str, Sequence[str]]) -> list[str]:
         system: Counter(p for text in own for p in _phrases(text))
         for system, own in samples.items()
     }
+    sizes = {system: len(own) for system, own in samples.items()}
     found = []
-    for system, own in uses.items() if len(uses) > 1 else ():
-        least = max(LEAST_USES, LEAST_OF_ITS_RESPONSES * len(samples[system]))
+    for system, own in uses.items():
         telling = {
             phrase: count
             for phrase, count in own.items()
-            if count >= least and _is_nearly_only_by(system, phrase, uses, samples)
+            if _is_common(count, sizes[system])
+            and gives_away(system, {name: each[phrase] for name, each in uses.items()}, sizes)
         }
         found += _longest_forms(telling)[:MOST_FOR_A_SYSTEM]
     return found
+
+
+def gives_away(system: str, uses: Mapping[str, int], responses: Mapping[str, int]) -> bool:
+    """Whether something that `uses` of each system's `responses` hold nearly always marks one."""
+    rates = {name: uses[name] / count for name, count in responses.items()}
+    is_nearly_only_its = rates[system] >= LEAST_OF_ALL_USES * sum(rates.values())
+    return len(rates) > 1 and is_nearly_only_its and _is_common(uses[system], responses[system])
 
 
 def phrase_finder(phrases: Iterable[str], reason: str) -> Finder:
@@ -47,7 +56,8 @@ def phrase_finder(phrases: Iterable[str], reason: str) -> Finder:
 
 
 def _sample(texts: Sequence[str]) -> list[str]:
-    chosen = texts[:: 1 + len(texts) // _SAMPLED_RESPONSES]
+    # Every second or third row could be all of one kind, in a table whose kinds take turns.
+    chosen = Random(0).sample(texts, min(len(texts), _SAMPLED_RESPONSES))
     edge = _SAMPLED_CHARACTERS
     return [text if len(text) < 2 * edge else f"{text[:edge]}\n{text[-edge:]}" for text in chosen]
 
@@ -62,11 +72,8 @@ def _phrases(text: str) -> set[str]:
     return {phrase for phrase in phrases if len(phrase) > 4 or not phrase.isascii()}
 
 
-def _is_nearly_only_by(
-    system: str, phrase: str, uses: Mapping[str, Counter[str]], samples: Mapping[str, Sequence[str]]
-) -> bool:
-    rates = {name: counts[phrase] / len(samples[name]) for name, counts in uses.items()}
-    return rates[system] >= LEAST_OF_ALL_USES * sum(rates.values())
+def _is_common(uses: int, responses: int) -> bool:
+    return uses >= max(LEAST_USES, LEAST_OF_ITS_RESPONSES * responses)
 
 
 def _longest_forms(counts: Mapping[str, int]) -> list[str]:

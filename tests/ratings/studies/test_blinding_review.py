@@ -2,6 +2,8 @@
 
 import pytest
 
+from benchmark.core.striking.tells import telling_phrases
+from ratings.management.blinding_text import blinding_lines
 from ratings.models import Response
 from tests.support.study_fixtures import table_pool_of
 
@@ -60,3 +62,17 @@ def test_the_command_opens_the_study_and_prints_the_same_list(medley, tmp_path):
     assert "Google" in done.stdout + done.stderr
     assert "Copilot" in done.stdout + done.stderr
     assert medley("study", "invite", "s", "--count", "1").stdout.startswith("http")
+
+
+def test_a_habit_on_every_second_row_of_a_long_table_is_found():
+    habit = [f"Great question! Item {n}." if n % 2 else f"Item {n}." for n in range(70)]
+    plain = [f"Item {n}." for n in range(70)]
+    assert telling_phrases({"eager": habit, "plain": plain}) == ["great question"]
+
+
+def test_a_mark_that_only_one_system_has_is_warned_of(study, researcher_client):
+    warning = "“[name hidden]” stands in 6 of the 6 responses of detailed"
+    assert warning in researcher_client.get(PAGE).text
+    assert any(warning in line for line in blinding_lines(study, everything=False))
+    researcher_client.post(PAGE, {"action": "add", "new_phrase": "scholar"})
+    assert "by the mark itself" not in researcher_client.get(PAGE).text
