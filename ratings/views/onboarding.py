@@ -29,7 +29,7 @@ from ratings.views.access import (
     session_invitation,
     sign_in,
 )
-from ratings.work import assignments, training
+from ratings.work import assignments, progress, training
 
 PAGE_SIZE = 100
 TAKING_PART = [stage for stage in Stage if stage not in (Stage.ENDED, Stage.CLOSED)]
@@ -128,6 +128,7 @@ def instructions_page(request: HttpRequest, study: Study, **context: Any) -> Htt
         text=blinded(study, study.instructions),
         guidance=blinded(study, study.rubric.guidance),
         questions=[view_of_question(each) for each in study.asked()],
+        most=progress.time_needed(study).count if study.more_to_come else None,
         practice=kinds.count(Pair.Kind.PRACTICE),
         qualification=kinds.count(Pair.Kind.QUALIFICATION),
         **context,

@@ -291,3 +291,8 @@ def test_someone_from_prolific_is_not_left_waiting_when_the_study_stops(in_round
     study.raters.update(route="prolific")
     looking.end_the_plan(study=study, by=None)
     assert "return your submission" in bot.post().html
+
+
+def test_the_instructions_give_the_whole_plan_and_not_the_pairs_dealt_so_far(in_rounds, invite):
+    bot = invite(in_rounds()).post().post()
+    assert "You will rate up to 24 pairs, in rounds." in " ".join(bot.html.split())
