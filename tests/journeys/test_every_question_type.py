@@ -102,3 +102,13 @@ def test_a_rubric_is_built_from_a_starting_point_with_a_preview(researcher_page,
         ("harm", "none < mild < serious < life-threatening"),
         ("for_a_patient", "preference"),
     ]
+
+
+def test_both_sides_of_a_preference_get_equal_buttons(browser, live_server, make_study, invite):
+    page = same_session(browser, live_server, invite(make_study(mixed_pool())).begin())
+    page.locator("#steps button").last.click()
+    for width in (320, 390, 1280):
+        page.set_viewport_size({"width": width, "height": 800})
+        a, b = (page.locator(f"[name=pair-better][value={side}]").bounding_box() for side in "ab")
+        for measure in ("y", "width", "height"):
+            assert a[measure] == pytest.approx(b[measure], abs=1)
