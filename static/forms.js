@@ -29,8 +29,8 @@
     return statesOf(stamp.form).filter((entry) => !drawn.has(JSON.stringify(entry)));
   }
 
-  function keep(stamp) {
-    const typed = typedIn(stamp);
+  function keep(stamp, butFor) {
+    const typed = typedIn(stamp).filter(([name]) => name !== butFor);
     if (typed.length) sessionStorage.setItem(keyOf(stamp), JSON.stringify([stamp.value, typed]));
   }
 
@@ -58,6 +58,11 @@
       if (stamp.form === target) sessionStorage.removeItem(keyOf(stamp));
       else keep(stamp);
     }
+  });
+  // Such a link leads to a page that fills in one field, and then returns to this one.
+  document.addEventListener("click", ({ target }) => {
+    const link = target.closest("a[data-comes-back-with]");
+    if (link) for (const stamp of stamps()) keep(stamp, link.dataset.comesBackWith);
   });
   stamps().forEach(restore);
 })();

@@ -7,6 +7,7 @@ from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from benchmark.core.errors import UserError
 from benchmark.core.material import Answer, CheckedPoint, Checklist, Context
@@ -90,12 +91,17 @@ def _finish(
         return None
     if study is None:
         request.session[BUILT_RUBRIC] = rubric_text(rubric)
-        return redirect("ratings:study_from_items")
+        return redirect(reverse("ratings:study_from_items", query=_chosen_design(request)))
     rubrics.change_rubric(
         study=study, rubric=rubric, discard="discard" in request.POST, by=request.user
     )
     messages.success(request, "The rubric is saved.")
     return redirect("ratings:rubric", study.slug)
+
+
+def _chosen_design(request: HttpRequest) -> dict[str, Any]:
+    """The preset or the planner's design, which the form of a new study sent along."""
+    return {name: value for name, value in request.GET.items() if name != "start"}
 
 
 def _typed(form: Any) -> dict[str, Any]:

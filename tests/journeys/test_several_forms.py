@@ -38,3 +38,16 @@ def test_a_double_click_does_not_spend_the_link_that_signs_in(page):
     )
     assert stopped == [False, True]
     expect(page.get_by_role("button", name="Sign out")).to_be_visible()
+
+
+def test_building_a_rubric_keeps_the_preset_and_what_was_typed(researcher_page):
+    page = researcher_page
+    page.goto("/studies/new/own/?preset=validation")
+    page.get_by_label("Title").fill("Repairs")
+    page.get_by_label("Rubric", exact=True).fill("given up")
+    page.get_by_role("link", name="Build a rubric in a form").click()
+    page.get_by_role("link", name="Clinical safety").click()
+    page.get_by_role("button", name="Use it in a new study").click()
+    expect(page.get_by_label("Or in rounds")).to_have_value("12, 24, 36, 48, 60")
+    expect(page.get_by_label("Title")).to_have_value("Repairs")
+    assert "life-threatening" in page.get_by_label("Rubric", exact=True).input_value()
