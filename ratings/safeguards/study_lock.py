@@ -5,12 +5,19 @@ from contextlib import contextmanager
 
 from django.db import transaction
 
+from benchmark.core.errors import UserError
 from ratings.models import Study
+
+
+class StudyDeletedError(UserError, Study.DoesNotExist):
+    pass
 
 
 @contextmanager
 def locked(study: Study) -> Iterator[None]:
     """A study that is being deleted has another code, and so does not exist."""
     with transaction.atomic():
-        Study.objects.select_for_update(no_key=True).values("pk").get(pk=study.pk, code=study.code)
+        own = Study.objects.filter(pk=study.pk, code=study.code)
+        if not list(own.order_by().select_for_update(no_key=True).values("pk")):
+            raise StudyDeletedError("The study has just been deleted.")
         yield

@@ -4,6 +4,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
 
+from benchmark.core.errors import UserError
 from benchmark.llm.providers import resolve
 from benchmark.llm.scripted import KEYWORD_JUDGE
 from benchmark.models import Call, Job, StoredImage
@@ -30,6 +31,12 @@ def test_one_rating_keeps_a_study_by_every_way(study, invite, researcher_client,
     with pytest.raises(CommandError, match="can only be archived"):
         call_command("study", "delete", "pilot", "--yes")
     assert Rating.objects.count() == 1
+
+
+def test_a_request_that_waited_for_a_deletion_is_told_of_it(study):
+    removing.delete_study(study=study, by=None)
+    with pytest.raises(UserError, match="has just been deleted"):
+        removing.delete_study(study=study, by=None)
 
 
 def test_a_collaborator_cannot_delete(make_study, researcher, researcher_client, api):
