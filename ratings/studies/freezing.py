@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+from django.db import connection
 from django.db.models import QuerySet
 
 from benchmark.core.errors import SettingError, UserError
@@ -31,11 +32,13 @@ def check_pairs(pairs: Sequence[PoolPair]) -> None:
 
 def freeze(study: Study, pairs: Sequence[PoolPair]) -> list[Pair]:
     """Store the pairs as spares."""
-    return [
+    frozen = [
         stored
         for start in in_step("Storing the pairs", range(0, len(pairs), BATCH))
         for stored in _freeze_batch(study, pairs[start : start + BATCH])
     ]
+    _tell_the_query_planner(len(frozen))
+    return frozen
 
 
 def store_images(study: Study, pictures: Mapping[str, Picture]) -> None:
@@ -51,7 +54,18 @@ def copy_pairs(source: Study, target: Study, only: QuerySet[Pair] | None = None)
     ids = list(chosen.order_by("pk").values_list("pk", flat=True))
     for start in in_step("Copying the pairs", range(0, len(ids), BATCH)):
         _copy_batch(ids[start : start + BATCH], target)
+    _tell_the_query_planner(len(ids))
     listing.add_missing_rows(target)
+
+
+def _tell_the_query_planner(new_pairs: int) -> None:
+    """PostgreSQL takes a study that is newer than its statistics for a single row, and then
+    compares every pair with every other."""
+    if connection.vendor == "postgresql" and new_pairs > BATCH:
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "ANALYZE (SKIP_LOCKED) ratings_pair (study_id, kind), ratings_markedspan (study_id)"
+            )
 
 
 def _copy_batch(ids: Sequence[int], target: Study) -> None:

@@ -5,6 +5,7 @@ from unittest.mock import Mock
 
 import pytest
 from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from benchmark.core.errors import UserError
@@ -70,6 +71,14 @@ def test_a_study_that_changes_while_it_is_copied_gives_no_copy(study, change, mo
     with pytest.raises(UserError, match="changed or deleted meanwhile"):
         making.copy_study(study=study, slug="copy", owner=None)
     assert not Study.objects.exclude(pk=study.pk).exists()
+
+
+def test_postgresql_learns_the_size_of_a_large_study_at_once(make_study, monkeypatch):
+    monkeypatch.setattr(freezing, "BATCH", 4)
+    with CaptureQueriesContext(connection) as queries:
+        making.copy_study(study=make_study(), slug="copy", owner=None)
+    analysed = [query for query in queries if query["sql"].startswith("ANALYZE")]
+    assert len(analysed) == (2 if connection.vendor == "postgresql" else 0)
 
 
 def test_every_page_of_the_ratings_is_that_part_of_the_export(study, rate_all):
