@@ -1,7 +1,5 @@
 """Scoring a new table with a study's judge, and spot-checking the result."""
 
-from functools import partial
-
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
@@ -9,7 +7,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from benchmark.api.base import Input, Output
-from benchmark.models.rehearsal import rehearsal
 from benchmark.queue import jobs
 from ratings.api.base import StudyRoute, TableInput, dry_run_answer, tables_of
 from ratings.api.improving import UsageSerializer
@@ -49,23 +46,22 @@ class ApplicationsRoute(StudyRoute):
         given = self.given(NewApplicationSerializer)
         tables, judge = tables_of(given), carrying.judge_file(self.study, given["judge"])
         limits = jobs.Limits(given["max_cost"], given["max_calls"])
-        prepare = partial(
-            applying.prepare,
+        with applying.being_prepared(
             judge=judge,
             find_model=carrying.models_of(self.study),
             table=tables,
             roles=given["roles"],
             source=self.study,
             by=self.researcher,
-        )
+            dry_run=given["dry_run"],
+        ) as made:
+            left = applying.estimate(made)
         if given["dry_run"]:
             pool = applying.read_table_for(judge, tables, given["roles"], self.study)
-            with rehearsal():
-                return dry_run_answer(pool.reading, str(applying.estimate(prepare())))
-        made = prepare()
+            return dry_run_answer(pool.reading, str(left))
         answer = {
             "slug": made.slug,
-            "left": applying.estimate(made),
+            "left": left,
             "evidence": applying.evidence_of(made).model_dump(),
             "unchecked_systems": applying.unchecked_systems(made),
         }

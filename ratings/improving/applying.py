@@ -6,11 +6,11 @@ its caps and blinds the texts as in any study, and a spot check only has to open
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.db.models import QuerySet
 
 from benchmark.core.errors import UserError
@@ -21,6 +21,7 @@ from benchmark.core.tables import NamedSource
 from benchmark.core.tables.reader import read_bytes
 from benchmark.core.tables.roles import Roles
 from benchmark.llm.estimates import Usage
+from benchmark.models.rehearsal import rehearsal
 from benchmark.queue import endpoints, jobs
 from ratings.core.allocation import whole_cases
 from ratings.core.design import Design
@@ -56,7 +57,14 @@ _TEXTS = (
 )
 
 
-def prepare(
+def prepare(**arguments: Any) -> Study:
+    """The arguments are those of `being_prepared`."""
+    with being_prepared(**arguments) as study:
+        return study
+
+
+@contextmanager
+def being_prepared(
     *,
     judge: JudgeFile,
     find_model: carrying.FindModel,
@@ -65,10 +73,11 @@ def prepare(
     roles: Roles | None = None,
     source: Study | None = None,
     by: User | None = None,
-) -> Study:
+    dry_run: bool = False,
+) -> Iterator[Study]:
     """Store the table, and ask nothing yet. The same table and judge give the same study again.
 
-    `source` is the study that checked the judge, if it is on this site.
+    `source` is the study that checked the judge, if it is on this site. A dry run keeps nothing.
     """
     if not any(each.model for each in judge.asked):
         raise UserError(f"The scores of {judge.name} were imported, so there is no model to ask.")
@@ -78,13 +87,14 @@ def prepare(
     # Several files' names can be their systems'.
     names = [each.name for each in tables] if len(tables) > 1 else []
     identity = fingerprint([*digests, *origin, *names, *sorted((roles or {}).items())])
-    known = managed_studies(by) if by else Study.objects.all()
+    known = managed_studies(by) if by else Study.objects.filter(is_being_made=False)
     if study := known.filter(follows_as=Study.Sequel.SPOT_CHECK, source__applied=identity).first():
-        study.judges.filter(name=study.judge_in_question).update(
-            evidence=judge.evidence.model_dump()
-        )
-        _keep_the_endpoints(study, judge, find_model)
-        return study
+        with rehearsal(dry_run):
+            applied = study.judges.filter(name=study.judge_in_question)
+            applied.update(evidence=judge.evidence.model_dump())
+            _keep_the_endpoints(study, judge, find_model)
+            yield study
+        return
     pool = read_table_for(judge, tables, roles or {}, source)
     pool = replace(pool, source={**pool.source, "applied": identity})
     keys = {"slug": making.free_slug(f"{source.slug if source else 'judged'}-{identity[:6]}")}
@@ -93,17 +103,18 @@ def prepare(
         | _texts_of(source)
         | {"holdout": 0, "pairs": 1, "raters": 1, "questions": judge.questions}
     )
-    with transaction.atomic():
-        study = making.create_study(pool=pool, spec=spec, owner=by, state=Study.State.DRAFT)
+    draft = Study.State.DRAFT
+    with making.being_made(pool=pool, spec=spec, owner=by, state=draft, dry_run=dry_run) as study:
         if source:
             further_file.blind_like(study, source)
             sequels.share_the_team(source, study)
-        made = carrying.set_up(study, judge, find_model, cases=Judge.Cases.ALL, by=by)
-        study.follows, study.follows_as = source, Study.Sequel.SPOT_CHECK
-        study.judge_in_question = made.name
-        study.save(update_fields=["follows", "follows_as", "judge_in_question"])
+        with locked(study):
+            made = carrying.set_up(study, judge, find_model, cases=Judge.Cases.ALL, by=by)
+        study.follows = source  # stored when the study is revealed
+        study.follows_as, study.judge_in_question = Study.Sequel.SPOT_CHECK, made.name
+        study.save(update_fields=["follows_as", "judge_in_question"])
         dealing.apply_design(study, _spot_check_design(study, None))
-    return study
+        yield study
 
 
 def _keep_the_endpoints(study: Study, judge: JudgeFile, find_model: carrying.FindModel) -> None:

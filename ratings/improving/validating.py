@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from django.contrib.auth.models import User
-from django.db import transaction
 
 from benchmark.core.errors import UserError
 from benchmark.queue import jobs
@@ -12,8 +12,7 @@ from ratings.core.design import USUAL_ROUNDS, Design
 from ratings.improving import calibrating, carrying
 from ratings.judges import listing, running
 from ratings.models import Judge, Study
-from ratings.safeguards.study_lock import locked
-from ratings.studies import changing, dealing, sequels
+from ratings.studies import changing, sequels
 from ratings.studies.making import free_slug
 
 
@@ -32,15 +31,13 @@ def validate_afresh(
     evidence = carrying.no_evidence(study, f"It was fitted on {len(fit.cases)} rated cases there.")
     learned = {*fit.cases, *(case for each in members for case in each.learned_from)}
     file = carrying.packed(study, name, members, fit.model_dump(mode="json"), learned, evidence)
-    with transaction.atomic():
-        _refuse_a_second(study)
-        sequel = sequels.start_sequel(
-            study, slug or free_slug(f"{study.slug}-fresh"), by, Study.Sequel.VALIDATION
-        )
-        sequel.holdout, sequel.judge_in_question = 0, name
-        sequel.save(update_fields=["holdout", "judge_in_question"])
-        sequels.copy_fresh_cases(study, sequel)
-        dealing.apply_design(sequel, _in_rounds(sequel, study.design))
+    _refuse_a_second(study)
+    slug = slug or free_slug(f"{study.slug}-fresh")
+    design_for = partial(_in_rounds, design=study.design)
+    with sequels.new_sequel(study, slug, by, Study.Sequel.VALIDATION, design_for) as sequel:
+        _refuse_a_second(study, besides=sequel.pk)
+        sequel.judge_in_question = name
+        sequel.save(update_fields=["judge_in_question"])
         # Scores that these models gave before are asked for again, so that each has one origin.
         run_again = [each.name for each in members if each.job_id]
         _keep_only(sequel, {each.name for each in members} - set(run_again))
@@ -58,13 +55,11 @@ def validate_afresh(
     return sequel
 
 
-def _refuse_a_second(study: Study) -> None:
+def _refuse_a_second(study: Study, besides: int = 0) -> None:
     """It would use the same fresh cases, and would be a second try that no verdict allows for."""
-    with locked(study):
-        if earlier := study.sequels.filter(follows_as=Study.Sequel.VALIDATION).first():
-            raise UserError(
-                f"The study {earlier.slug} has its fresh rounds already. Go on from there."
-            )
+    validations = study.sequels.filter(follows_as=Study.Sequel.VALIDATION)
+    if earlier := validations.exclude(pk=besides).first():
+        raise UserError(f"The study {earlier.slug} has its fresh rounds already. Go on from there.")
 
 
 def _in_rounds(sequel: Study, design: Design) -> Design:

@@ -51,6 +51,10 @@ class JudgeStatus:
     def failed(self) -> int:
         return self.progress.failed if self.progress else 0
 
+    @property
+    def has_only_failed(self) -> bool:
+        return self.state == "finished" and self.failed > 0 and not any(self.scored)
+
     def to_json(self) -> dict[str, Any]:
         return {
             "name": self.name,

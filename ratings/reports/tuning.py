@@ -48,8 +48,9 @@ def compare(study: Study) -> JudgeComparison:
         part = pool.subsets.get("tuning") if is_split else pool
         where = f", on {questions_of(pool)}" if len(shown.result.pools) > 1 else ""
         for judge in pool.summary.judges:
-            is_fitted = judge in pool.settings.tuned and pool.settings.tuned[judge].fitted
-            if part and part.get("judge_coverage", POOLED, judge) and not is_fitted:
+            tuned = pool.settings.tuned.get(judge)
+            was_fitted_here = tuned and tuned.fitted and tuned.cases
+            if part and part.get("judge_coverage", POOLED, judge) and not was_fitted_here:
                 figures[judge + where + _in_part(part, judge)] = {
                     n: part.get(n, POOLED, judge) for n in _STATISTICS
                 }

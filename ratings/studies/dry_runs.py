@@ -1,7 +1,7 @@
 """What a table of responses would do to a study. Nothing here is kept."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,10 +16,6 @@ from ratings.studies import blinding_review, extending, making
 from ratings.work import shares
 
 
-class _NotToBeKeptError(Exception):
-    pass
-
-
 @dataclass(frozen=True)
 class Rehearsed:
     """`pair` is one of the table's, and is gone when the rehearsal ends."""
@@ -32,15 +28,14 @@ class Rehearsed:
 @contextmanager
 def new_study(*, pool: Pool, spec: StudySpec, owner: User | None) -> Iterator[Rehearsed]:
     """Made unseen and then discarded, since one long transaction would hold up every rater."""
-    unseen = making.being_made(pool=pool, spec=spec, owner=owner, state=Study.State.DRAFT)
-    with suppress(_NotToBeKeptError), unseen as study:
+    draft = Study.State.DRAFT
+    with making.being_made(pool=pool, spec=spec, owner=owner, state=draft, dry_run=True) as study:
         outcome = [f"The study will have {size_of(study)}."]
         if struck := study.spans.filter(struck=True).count():
             outcome.append(f"A name is hidden from raters in {counted(struck, 'place')}.")
         if blinding_review.needs_review(study):
             outcome.append("What may give a system away is listed on its Blinding page.")
         yield Rehearsed(study, study.drawn_pairs.earliest("pk"), outcome)
-        raise _NotToBeKeptError
 
 
 @contextmanager

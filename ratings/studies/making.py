@@ -1,6 +1,6 @@
 """Making, copying and finding a study."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from itertools import chain, count
@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from benchmark.core.errors import SettingError, UserError
-from benchmark.models import StoredImage
+from benchmark.models import Job, StoredImage
 from ratings.core.fitting import check_fit
 from ratings.core.pool import Pool
 from ratings.core.spec import StudySpec, parse_spec
@@ -43,8 +43,10 @@ def create_study(
 
 
 @contextmanager
-def being_made(*, pool: Pool, spec: StudySpec, owner: User | None, state: str) -> Iterator[Study]:
-    """The whole study, still unseen. An exception from the block discards it."""
+def being_made(
+    *, pool: Pool, spec: StudySpec, owner: User | None, state: str, dry_run: bool = False
+) -> Iterator[Study]:
+    """The whole study, still unseen. A dry run discards it, as does an exception from the block."""
     freezing.check_pairs(pool.pairs)
     check_fit(pool.rubric, [(len(each.responses), each.context.checklists) for each in pool.pairs])
     pool = pool.with_tells()
@@ -70,7 +72,7 @@ def being_made(*, pool: Pool, spec: StudySpec, owner: User | None, state: str) -
         paired=any(len(pair.responses) == 2 for pair in pool.pairs),
         domains=sorted({pair.domain for pair in pool.pairs} - {""}),
     )
-    with _unseen_until_whole(study):
+    with unseen(study) as reveal:
         freezing.store_images(study, pool.images)
         freezing.freeze(study, pool.pairs)
         listing.add_missing_rows(study)
@@ -82,24 +84,35 @@ def being_made(*, pool: Pool, spec: StudySpec, owner: User | None, state: str) -
             )
         record(study, owner, f"Made the study, as {state}")
         yield study
+        if not dry_run:
+            reveal()
 
 
 @contextmanager
-def _unseen_until_whole(study: Study) -> Iterator[None]:
-    """Store it bit by bit under another slug. One long transaction would hold up every rater."""
+def unseen(study: Study) -> Iterator[Callable[[], None]]:
+    """Store it bit by bit under another slug. One long transaction would hold up every rater.
+
+    It is discarded, unless the block reveals it with the function that it gets.
+    """
     slug, state = study.slug, study.state
     if Study.objects.filter(slug=slug).exists():
         raise SettingError(_TAKEN.format(slug))
     study.slug, study.state, study.is_being_made = _hidden_slug(study), State.DRAFT, True
     study.save()
-    try:
-        yield
+
+    def reveal() -> None:
         study.slug, study.state, study.is_being_made = slug, state, False
-        _save(study, update_fields=["slug", "state", "is_being_made"])
-    except BaseException:
+        try:
+            with transaction.atomic():
+                study.save(update_fields=["slug", "state", "is_being_made", "follows"])
+        except IntegrityError as error:
+            raise SettingError(_TAKEN.format(slug)) from error
+
+    try:
+        yield reveal
+    finally:
         if not transaction.get_connection().needs_rollback:
-            discard(Study.objects.filter(pk=study.pk))
-        raise
+            discard(Study.objects.filter(pk=study.pk, is_being_made=True))
 
 
 def hide_for_good(study: Study) -> None:
@@ -130,10 +143,12 @@ def discard_abandoned() -> None:
 def discard(studies: QuerySet[Study]) -> None:
     for study in studies:
         images = list(study.images.values_list("pk", flat=True))
+        jobs = list(study.judges.exclude(job=None).values_list("job", flat=True))
         pairs = list(study.pairs.values_list("pk", flat=True))
         for start in range(0, len(pairs), freezing.BATCH):
             study.pairs.filter(pk__in=pairs[start : start + freezing.BATCH]).delete()
         study.delete()
+        Job.objects.filter(pk__in=jobs, calls=None).delete()
         StoredImage.objects.filter(pk__in=images, studies=None).only("pk").delete()
 
 
@@ -158,9 +173,9 @@ def free_slug(wanted: str) -> str:
 def copy_study(*, study: Study, slug: str, owner: User | None) -> Study:
     """A draft with the same material, design and texts, and no raters or ratings."""
     at_first = _marks_of_change(study)
-    copy = _unsaved_copy(study, slug, owner)
-    with _unseen_until_whole(copy):
-        _copy_consent(study, copy)
+    copy = unsaved_copy(study, slug, owner)
+    with unseen(copy) as reveal:
+        copy_consent(study, copy)
         freezing.copy_pairs(study, copy)
         if _marks_of_change(study) != at_first:
             raise UserError(
@@ -168,6 +183,7 @@ def copy_study(*, study: Study, slug: str, owner: User | None) -> Study:
             )
         apply_design(copy, copy.design)
         record(copy, owner, f"Made the study, as a copy of {study.slug}")
+        reveal()
     return copy
 
 
@@ -178,20 +194,12 @@ def _marks_of_change(study: Study) -> list[object]:
     return [stored.first(), study.pairs.count(), list(struck)]
 
 
-def empty_copy(*, study: Study, slug: str, owner: User | None) -> Study:
-    """A draft with the study's rubric and texts, and no pairs yet."""
-    copy = _unsaved_copy(study, slug, owner)
-    _save(copy)
-    _copy_consent(study, copy)
-    return copy
-
-
-def _copy_consent(study: Study, copy: Study) -> None:
+def copy_consent(study: Study, copy: Study) -> None:
     consent = current_consent(study)
     add_consent(copy, consent.text, consent.ethics_reference, consent.retention)
 
 
-def _unsaved_copy(study: Study, slug: str, owner: User | None) -> Study:
+def unsaved_copy(study: Study, slug: str, owner: User | None) -> Study:
     copy = Study.objects.get(pk=study.pk)
     copy.pk, copy.slug, copy.owner = None, parse_spec({"slug": slug}).slug, owner
     copy.state, copy.created_at, copy.started_at = State.DRAFT, timezone.now(), None
@@ -201,11 +209,3 @@ def _unsaved_copy(study: Study, slug: str, owner: User | None) -> Study:
     copy.simulated, copy.archived, copy.consent_version = False, False, 0
     copy.caveats = [caveat for caveat in copy.caveats if caveat != IMPORTED_CAVEAT]
     return copy
-
-
-def _save(study: Study, update_fields: list[str] | None = None) -> None:
-    try:
-        with transaction.atomic():
-            study.save(update_fields=update_fields)
-    except IntegrityError as error:
-        raise SettingError(_TAKEN.format(study.slug)) from error

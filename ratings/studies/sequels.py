@@ -1,17 +1,22 @@
 """A study that follows another: on fresh cases, with the same panel."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
+from functools import partial
+from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from benchmark.core.errors import UserError
 from benchmark.core.rubric import Rubric
+from benchmark.core.wording import counted
 from ratings.core.design import LEAST_CASES_AT_A_LOOK, Design, DesignChoices
-from ratings.models import Assignment, Mail, Rater, Study
+from ratings.models import Assignment, Mail, Pair, Rater, Study
 from ratings.raters import links, mail
 from ratings.safeguards.audit_log import record
+from ratings.safeguards.study_lock import locked
 from ratings.studies import dealing, freezing, making, rubrics
 from ratings.work import shares, training
 
@@ -22,25 +27,50 @@ def revise_study(
     *, study: Study, slug: str, rubric: Rubric | None = None, owner: User | None
 ) -> Study:
     """A draft with a revised `rubric`, or one to revise. Its report will cite the pilot's."""
-    with transaction.atomic():
-        revision = start_sequel(study, slug, owner, Study.Sequel.REVISION)
-        copy_fresh_cases(study, revision)
-        dealing.apply_design(revision, design_that_fits(revision, study.design))
+    design_for = partial(design_that_fits, design=study.design)
+    with new_sequel(study, slug, owner, Study.Sequel.REVISION, design_for) as revision:
         carry_the_panel(study, revision)
         if rubric:
             rubrics.change_rubric(study=revision, rubric=rubric, discard=True, by=owner)
     return revision
 
 
-def start_sequel(study: Study, slug: str, owner: User | None, kind: str) -> Study:
-    """A linked draft with the study's rubric, texts and team, and no pairs yet."""
-    sequel = making.empty_copy(study=study, slug=slug, owner=owner)
-    sequel.follows, sequel.follows_as, sequel.judge_in_question = study, kind, ""
-    sequel.save(update_fields=["follows", "follows_as", "judge_in_question"])
-    share_the_team(study, sequel)
-    record(sequel, owner, f"Made the study, to follow {study.slug}")
-    record(study, owner, f"Made {sequel.slug}, to follow this study")
-    return sequel
+@contextmanager
+def new_sequel(
+    study: Study, slug: str, owner: User | None, kind: str, design_for: Callable[[Study], Design]
+) -> Iterator[Study]:
+    """A linked draft with the study's rubric, texts and team, on its fresh cases.
+
+    Those are copied unseen. The block runs under the study's lock, and on an error nothing stays.
+    """
+    fresh = _fresh_pairs(study)
+    fresh_ids = set(fresh.values_list("pk", flat=True))
+    sequel = making.unsaved_copy(study, slug, owner)
+    sequel.follows_as, sequel.judge_in_question = kind, ""
+    sequel.source = _source_of_a_part(study, fresh)
+    if kind == Study.Sequel.VALIDATION:
+        sequel.holdout = 0
+    with making.unseen(sequel) as reveal:
+        making.copy_consent(study, sequel)
+        freezing.copy_pairs(study, sequel, fresh | training.training_pairs(study))
+        dealing.apply_design(sequel, design_for(sequel))
+        with locked(study):
+            if set(_fresh_pairs(study).values_list("pk", flat=True)) != fresh_ids:
+                raise UserError(f"The study {study.slug} was changed meanwhile. Try again.")
+            sequel.follows = study
+            reveal()
+            share_the_team(study, sequel)
+            record(sequel, owner, f"Made the study, to follow {study.slug}")
+            record(study, owner, f"Made {sequel.slug}, to follow this study")
+            yield sequel
+
+
+def _source_of_a_part(study: Study, fresh: QuerySet[Pair]) -> dict[str, Any]:
+    cases = fresh.exclude(kind__in=training.KINDS).values("cluster").distinct().count()
+    part = f"Of these, this study has the {counted(cases, 'case')} that an earlier one did not use."
+    return dict(study.source) | {
+        key: f"{study.source[key]} {part}" for key in ("summary", "methods") if key in study.source
+    }
 
 
 def share_the_team(study: Study, sequel: Study) -> None:
@@ -48,8 +78,8 @@ def share_the_team(study: Study, sequel: Study) -> None:
     sequel.collaborators.set([user for user in team if user and user != sequel.owner])
 
 
-def copy_fresh_cases(study: Study, sequel: Study) -> None:
-    """Those that no rater has had or is still to have, and the training."""
+def _fresh_pairs(study: Study) -> QuerySet[Pair]:
+    """Of the cases that no rater has had, or is still to have."""
     asked = Assignment.objects.filter(study=study).exclude(
         rater=None, study__state=Study.State.CLOSED
     )
@@ -59,7 +89,7 @@ def copy_fresh_cases(study: Study, sequel: Study) -> None:
     fresh = study.pairs.exclude(cluster__in=study.pairs.filter(is_used).values("cluster"))
     if not fresh.exclude(kind__in=training.KINDS).exists():
         raise UserError("The study has no fresh case left. Make a new study of a larger table.")
-    freezing.copy_pairs(study, sequel, fresh | training.training_pairs(study))
+    return fresh
 
 
 def design_that_fits(sequel: Study, design: Design) -> Design:
@@ -67,15 +97,21 @@ def design_that_fits(sequel: Study, design: Design) -> Design:
     drawable = sequel.pairs.exclude(kind__in=training.KINDS).values_list("cluster", "domain")
     fresh = [case for case, domain in drawable if design.draws_from(domain)]
     cases = len(set(fresh))
-    rounds = tuple(each for each in design.rounds if each <= cases)
-    if design.rounds and not rounds and cases >= LEAST_CASES_AT_A_LOOK:
-        rounds = (cases,)
+    rounds = _rounds_within(design.rounds, cases)
     pairs = rounds[-1] if rounds else min(design.pairs, len(fresh))
     smaller = asdict(design) | {"rounds": rounds, "pairs": pairs}
     del smaller["random_cases"]
     for name in ("shared", "repeats", "attention_checks"):
         smaller[name] = getattr(design, name) * pairs // design.pairs
     return dealing.settle(sequel, DesignChoices.model_validate(smaller))
+
+
+def _rounds_within(planned: tuple[int, ...], cases: int) -> tuple[int, ...]:
+    """A plan that is cut short ends on all the cases, with no look just before that."""
+    if not planned or planned[-1] <= cases:
+        return planned
+    earlier = tuple(each for each in planned if each + LEAST_CASES_AT_A_LOOK <= cases)
+    return (*earlier, cases) if cases >= LEAST_CASES_AT_A_LOOK else ()
 
 
 def panel_of(study: Study) -> QuerySet[Rater]:

@@ -1,5 +1,7 @@
 """Putting a judge to work: its file, a new table, a spot check, and the benchmark's runs."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
@@ -11,7 +13,6 @@ from benchmark.core.csv_export import csv_chunks
 from benchmark.core.errors import UserError
 from benchmark.core.tables.roles import Reading
 from benchmark.forms.fields import LimitsForm, errors_to
-from benchmark.models.rehearsal import rehearsal
 from benchmark.runs import leaderboard
 from benchmark.views.downloads import download
 from benchmark.views.reading import ReadFirst
@@ -54,26 +55,28 @@ def apply_judge(request: HttpRequest, study: Study) -> HttpResponse:
     judge = listing.find_judge(study, request.GET.get("name", ""))
     upload = ReadFirst(request, NewTableForm, buttons={"agree": "Agree and see the cost"})
 
-    def prepare() -> Study:
-        return applying.prepare(
-            judge=carrying.judge_file(study, judge.name),
-            find_model=carrying.models_of(study),
-            table=upload.tables,
-            roles=upload.roles,
-            source=study,
-            by=researcher(request),
-        )
+    def arguments() -> dict[str, Any]:
+        return {
+            "judge": carrying.judge_file(study, judge.name),
+            "find_model": carrying.models_of(study),
+            "table": upload.tables,
+            "roles": upload.roles,
+            "source": study,
+            "by": researcher(request),
+        }
 
     def read() -> None:
         file = carrying.judge_file(study, judge.name)
         pool = applying.read_table_for(file, upload.tables, upload.roles, study)
         upload.reading = pool.reading or Reading()
-        with rehearsal():
-            made = prepare()
+        with applying.being_prepared(**arguments(), dry_run=True) as made:
             upload.sample = sample_of(made, made.pairs.earliest("pk"))
         upload.outcome = ["The table is stored in a draft study. The judge is not asked yet."]
 
-    answer = upload.answer(read=read, act=lambda: redirect("ratings:judged", prepare().slug))
+    def act() -> HttpResponse:
+        return redirect("ratings:judged", applying.prepare(**arguments()).slug)
+
+    answer = upload.answer(read=read, act=act)
     return answer or study_page(request, study, "judges/apply", judge=judge, **upload.context)
 
 

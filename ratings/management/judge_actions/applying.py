@@ -60,19 +60,16 @@ def _apply(out: BaseCommand, options: Options) -> None:
     as_in_the_study = not (options["base_url"] or options["api_key_env"] or options["price"])
     tables = [NamedSource(read_bytes(*each), each.name) for each in named_paths(options["file"])]
     roles = parse_roles(options["role"])
-    with transaction.atomic():
-        study = applying.prepare(
-            judge=judge,
-            find_model=carrying.models_of(source)
-            if source and as_in_the_study
-            else _by_flags(options),
-            table=tables,
-            roles=roles,
-            source=source,
-        )
+    with applying.being_prepared(
+        judge=judge,
+        find_model=carrying.models_of(source) if source and as_in_the_study else _by_flags(options),
+        table=tables,
+        roles=roles,
+        source=source,
+        dry_run=options["estimate"] or options["dry_run"],
+    ) as study:
         cost = str(applying.estimate(study))
         _note_the_evidence(out, study)
-        transaction.set_rollback(options["estimate"] or options["dry_run"])
     if options["dry_run"]:
         pool = applying.read_table_for(judge, tables, roles, source)
         out.stdout.write(dry_run_text(pool.reading, cost))

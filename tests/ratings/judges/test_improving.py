@@ -6,11 +6,12 @@ import json
 import pandas as pd
 import pytest
 from django.core.management import CommandError, call_command
+from django.db import connection
 
 from benchmark.core.errors import UserError
 from benchmark.core.rubric import parse_rubric
 from benchmark.llm.scripted import KEYWORD_JUDGE
-from benchmark.models import Call
+from benchmark.models import Call, Job
 from benchmark.queue.dispatch import work_inline
 from ratings import reports
 from ratings.formats.rubric_text import read_rubric
@@ -26,7 +27,9 @@ from ratings.judges.cases import tuning_cases
 from ratings.models import Guidance, Judge, JudgeScore, Rating, Study
 from ratings.models.study import _fixed_rubric
 from ratings.raters import departures
+from ratings.reports import tuning
 from ratings.stats.calibration.fit import parse_fit
+from ratings.studies import freezing, sequels
 from ratings.studies.rounds import looking
 from ratings.studies.sources.runs import run_pool
 from tests.support.judged_study import STRICT, finish_judges, judged_study, responses
@@ -252,7 +255,7 @@ def test_after_an_early_stop_one_click_opens_fresh_rounds(
     fresh = study.sequels.get()
     assert (fresh.state, fresh.design.rounds, fresh.judge_in_question) == (
         "open",
-        (16,),
+        (18,),
         CALIBRATED,
     )
     assert not set(fresh.pairs.values_list("cluster")) & set(
@@ -263,6 +266,8 @@ def test_after_an_early_stop_one_click_opens_fresh_rounds(
     finish_judges()
     [look] = looking.advance(fresh)
     assert look.pools[0].gap > -0.15
+    assert CALIBRATED in tuning.compare(Study.objects.get(pk=fresh.pk)).figures
+    assert fresh.source["summary"].endswith("the 18 cases that an earlier one did not use.")
     assert len(carrying.judge_file(fresh, CALIBRATED).learned_from) == 2 * 20
 
 
@@ -347,3 +352,30 @@ def test_an_applied_judge_sees_what_it_saw_and_skips_its_examples(
     ] * 6
     with pytest.raises(CommandError, match="another endpoint"):
         medley("judge", "apply", file, table, "--base-url", f"{fake_openai.url}/other")
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_new_table_and_fresh_cases_are_stored_outside_any_long_transaction(
+    make_study, fake_openai, tmp_path, monkeypatch
+):
+    study = judged_study(make_study, fake_openai, cases=8, pairs=4)
+    (table := tmp_path / "new.json").write_text(json.dumps(responses(range(20, 24))))
+    locked_in, jobs_before = [], Job.objects.count()
+
+    def watched(_, things):
+        locked_in.append(connection.in_atomic_block)
+        return things
+
+    monkeypatch.setattr(freezing, "in_step", watched)
+    medley("judge", "apply", "pilot", table, "--judge", STRICT, "--estimate")
+    assert (Study.objects.count(), Job.objects.count()) == (1, jobs_before)
+    sequels.revise_study(study=study, slug="again", owner=None)
+    assert locked_in == [False, False]
+
+
+def test_a_revision_that_fails_at_its_last_step_leaves_nothing(make_study, fake_openai):
+    study = judged_study(make_study, fake_openai, cases=8, pairs=4)
+    checklist = {"dimensions": [{"key": "points", "type": "checklist", "column": "absent"}]}
+    with pytest.raises(UserError, match="absent"):
+        sequels.revise_study(study=study, slug="again", rubric=parse_rubric(checklist), owner=None)
+    assert [each.slug for each in Study.objects.all()] == ["pilot"]

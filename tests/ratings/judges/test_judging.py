@@ -186,3 +186,12 @@ def test_the_command_reports_failures_and_resumes(medley, fake_openai, tmp_path)
     fake_openai.script = None
     assert medley(*command).stdout.split()[-5:] == ["finished", "9/9", "3/3", "0/0", "0"]
     assert len(fake_openai.requests) == 11 + 3 + 1
+
+
+def test_a_judge_whose_every_call_failed_is_not_shown_as_finished(
+    own_study, remote, fake_openai, researcher_client
+):
+    fake_openai.script = lambda _: "No idea."
+    run(own_study, JudgeSpec(remote))
+    page = researcher_client.get(f"/studies/{own_study.slug}/judges/").text
+    assert (">failed<" in page, ">finished<" in page) == (True, False)
