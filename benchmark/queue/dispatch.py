@@ -173,6 +173,22 @@ def work_inline(job: Job) -> jobs.Progress:
     return progress
 
 
+@contextmanager
+def shown_as_a_worker() -> Iterator[None]:
+    """For a process that works its jobs inline, which others would otherwise call interrupted."""
+    stop, beat = threading.Event(), partial(_beat, serves_site=False)
+    duty = ("heartbeat", beat, leases.renewal_seconds(), stop)
+    thread = threading.Thread(target=_repeat, args=duty, daemon=True)
+    beat()
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
+        Worker.objects.filter(name=jobs.process_name()).delete()
+
+
 def _wait_for_replies(announce: Callable[[int], None] | None) -> None:
     if announce and (count := claiming.calls_in_hand()):
         announce(count)

@@ -17,6 +17,7 @@ from benchmark.claims.asking import DRAFTER, PANEL, VERIFIER, prompt_for, read_a
 from benchmark.claims.consensus import ClaimVerdict, Tally, tally, wrong_consensus
 from benchmark.claims.drafts import Draft
 from benchmark.claims.structure import MIN_ANALYSTS
+from benchmark.core.batches import batches_of
 from benchmark.core.errors import UserError
 from benchmark.core.hashing import fingerprint
 from benchmark.core.prompting import Prompt
@@ -34,7 +35,6 @@ KIND = "anchor"
 RESEARCHER = "a researcher"
 _REPLY_TOKENS = {DRAFTER: 200, PANEL: 650, VERIFIER: 450}
 _CLAIM_TOKENS = 30
-_BATCH = 500
 
 
 @dataclass(frozen=True)
@@ -196,8 +196,8 @@ def withdraw_stale(anchoring: Anchoring) -> None:
     wanted = {ask.call.pk for state in case_states(anchoring) for ask in state.asks if ask.call}
     unfinished = anchoring.job.calls.filter(status__in=[*Call.OPEN, Call.Status.FAILED])
     stale = sorted(set(unfinished.values_list("pk", flat=True)) - wanted)
-    for start in range(0, len(stale), _BATCH):
-        jobs.withdraw(Call.objects.filter(pk__in=stale[start : start + _BATCH]))
+    for batch in batches_of(stale):
+        jobs.withdraw(Call.objects.filter(pk__in=batch))
 
 
 def _asks(

@@ -10,7 +10,7 @@ def home(request: HttpRequest) -> HttpResponse:
     studies = dashboard.recent_studies(researcher(request))
     context = {
         "studies": studies,
-        "runs": [(run, demo.true_progress(run, state)) for run, state in dashboard.recent_runs()],
+        "runs": dashboard.recent_runs(),
         "under_way": under_way(researcher(request)),
         "demo_percent": demo.percent_done(),
         "demo_failed": demo.has_failed(),

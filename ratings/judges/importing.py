@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from benchmark.core.batches import batches_of
 from benchmark.core.errors import UserError
 from benchmark.core.judging import answer_text, context_text
 from benchmark.core.material import Answer, Context
@@ -203,8 +204,8 @@ def _store(study: Study, given: dict[tuple[str, int], Given], file_name: str) ->
             rows.append(
                 JudgeScore(response_id=response, judge=judge, scores=old.scores | new, notes=notes)
             )
-    for start in range(0, len(replaced), _BATCH):
-        JudgeScore.objects.filter(pk__in=replaced[start : start + _BATCH]).delete()
+    for batch in batches_of(replaced):
+        JudgeScore.objects.filter(pk__in=batch).delete()
     JudgeScore.objects.bulk_create(rows, _BATCH)
     return added
 

@@ -7,6 +7,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from benchmark.core.batches import batches_of
 from benchmark.core.errors import UserError
 from benchmark.core.json_text import storable
 from benchmark.core.judging import judge_hash, read_answers
@@ -27,7 +28,6 @@ from ratings.safeguards.audit_log import record
 from ratings.safeguards.study_lock import locked
 
 KIND = "study_judge"
-_BATCH = 200
 _NOTES_TOKENS, _TOKENS_A_SCORE = 150, 8
 _PARTS: dict[str, set[str]] = {
     Judge.Cases.TUNING: {"tuning"},
@@ -238,9 +238,9 @@ def _keep_only(judge: Judge, tasks: Sequence[Task]) -> None:
     wanted = {task.key for task in tasks}
     calls = judge.own_job.calls.exclude(status=Call.Status.DONE)
     ids = dict(calls.values_list("key", "pk"))
-    for batch in _in_batches([pk for key, pk in ids.items() if key not in wanted]):
+    for batch in batches_of([pk for key, pk in ids.items() if key not in wanted]):
         jobs.withdraw(Call.objects.filter(pk__in=batch))
-    for batch in _in_batches([pk for key, pk in ids.items() if key in wanted]):
+    for batch in batches_of([pk for key, pk in ids.items() if key in wanted]):
         withdrawn = Call.objects.filter(pk__in=batch, status=Call.Status.WITHDRAWN)
         withdrawn.update(status=Call.Status.FAILED)  # which resuming tries afresh
 
@@ -266,13 +266,9 @@ def _enqueue(judge: Judge, tasks: Sequence[Task]) -> None:
 
 def _batches(tasks: Sequence[Task]) -> Iterator[list[tuple[Task, Response]]]:
     responses = Response.objects.select_related("pair").prefetch_related("pair__responses")
-    for batch in _in_batches(tasks):
+    for batch in batches_of(tasks):
         by_id = responses.in_bulk({task.response_id for task in batch})
         yield [(task, by_id[task.response_id]) for task in batch]
-
-
-def _in_batches(values: Sequence[Any]) -> Iterator[Sequence[Any]]:
-    return (values[start : start + _BATCH] for start in range(0, len(values), _BATCH))
 
 
 def _prompt(judge: Judge, task: Task, response: Response) -> Prompt:

@@ -1,7 +1,7 @@
 """Ratings that people gave elsewhere, brought into a study."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 from django.db.models import Max
 from django.utils import timezone
 
+from benchmark.core.batches import batches_of
 from benchmark.core.errors import UserError
 from benchmark.core.progress import in_step
 from benchmark.core.rubric import Score
@@ -348,11 +349,7 @@ def _draw_rated_spares(study: Study) -> int:
     spares = study.pairs.filter(kind=Pair.Kind.SPARE, pk__in=rated)
     known = set(study.drawn_pairs.values_list("cluster", flat=True))
     fresh = set(spares.filter(held_out=False, order=0).values_list("cluster", flat=True)) - known
-    for batch in _batches(held_out(fresh, proportion=study.holdout, seed=study.design.seed)):
+    chosen = held_out(fresh, proportion=study.holdout, seed=study.design.seed)
+    for batch in batches_of(sorted(chosen)):
         study.pairs.filter(cluster__in=batch).update(held_out=True)
     return spares.update(kind=Pair.Kind.DRAWN)
-
-
-def _batches(names: set[str]) -> Iterator[list[str]]:
-    ordered = sorted(names)
-    return (ordered[start : start + _BATCH] for start in range(0, len(ordered), _BATCH))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 from itertools import accumulate, islice
 
+from benchmark.core.batches import batches_of
 from ratings.judges.means import judge_scores_as_asked
 from ratings.models import JudgeScore, Rating, Study
 from ratings.reports.rating_rows import RatingTable, Row, in_order
@@ -61,15 +62,14 @@ class PagedRatings:
         return list(RatingTable(self._study, pairs=pairs).of_judge_scores(scores))
 
 
-def _covering(rows_of: dict[int, int], start: int, stop: int) -> tuple[list[list[int]], int]:
+def _covering(rows_of: dict[int, int], start: int, stop: int) -> tuple[list[Sequence[int]], int]:
     """The ids, in batches, that give these rows, and how many rows they give before `start`."""
     ends = list(accumulate(rows_of.values()))
     if not ends or stop <= start or start >= ends[-1]:
         return [], 0
     first, last = bisect_right(ends, start), bisect_right(ends, stop - 1)
     ids = list(islice(rows_of, first, last + 1))
-    batches = [ids[place : place + _BATCH] for place in range(0, len(ids), _BATCH)]
-    return batches, start - (ends[first - 1] if first else 0)
+    return batches_of(ids, _BATCH), start - (ends[first - 1] if first else 0)
 
 
 def _count_answers(ids: Sequence[int]) -> dict[int, int]:

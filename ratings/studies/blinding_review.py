@@ -8,6 +8,7 @@ from typing import Any
 from django.db.models import Count, Min, Q, QuerySet
 from django.utils import timezone
 
+from benchmark.core.batches import batches_of
 from benchmark.core.errors import UserError
 from benchmark.core.material import Answer, Context, texts_of
 from benchmark.core.striking.marking import Marked, marked, with_places_struck
@@ -180,8 +181,8 @@ def _unlisted_uses(study: Study, phrase: str, pairs: QuerySet[Pair]) -> Iterator
 
 def _strike_again(study: Study, pair_ids: Sequence[int]) -> None:
     """Make what raters see from what was written and the spans that are now struck."""
-    for start in range(0, len(pair_ids), _BATCH):
-        batch = study.pairs.filter(pk__in=pair_ids[start : start + _BATCH])
+    for ids in batches_of(pair_ids):
+        batch = study.pairs.filter(pk__in=ids)
         for pair in batch.prefetch_related("responses", "spans"):
             _strike_pair(pair, study.mark)
         is_judged = JudgeScore.objects.filter(response__pair__in=batch).exists()

@@ -6,13 +6,13 @@ from dataclasses import asdict
 
 from django.db.models import Max, QuerySet
 
+from benchmark.core.batches import BATCH, batches_of
 from ratings.core.allocation import plan
 from ratings.core.design import Design, DesignChoices
 from ratings.models import Pair, Rater, Response, Study
 from ratings.safeguards.audit_log import Actor, record
 from ratings.safeguards.fixed_once_started import require_not_started
 from ratings.safeguards.study_lock import locked
-from ratings.studies import freezing
 from ratings.studies.held_out import choose_held_out
 from ratings.work import seats, shares, training, withdrawing
 
@@ -60,8 +60,7 @@ def apply_design(study: Study, design: Design) -> None:
     study.save(update_fields=["design_json", "rounds_state", "more_to_come"])
     study.extensions.all().delete()
     drawable.update(kind=Pair.Kind.SPARE, shared=False, order=0)
-    for start in range(0, len(dealt.drawn), freezing.BATCH):
-        keys = dealt.drawn[start : start + freezing.BATCH]
+    for keys in batches_of(dealt.drawn):
         study.pairs.filter(key__in=keys).update(kind=Pair.Kind.DRAWN)
         study.pairs.filter(key__in=dealt.shared.intersection(keys)).update(shared=True)
     if design.rounds:
@@ -80,7 +79,7 @@ def put_in_order(study: Study, keys: Sequence[str]) -> QuerySet[Pair]:
     last = study.pairs.aggregate(last=Max("order"))["last"] or 0
     ids = dict(study.pairs.values_list("key", "pk"))
     rows = [Pair(pk=ids[key], order=order) for order, key in enumerate(keys, start=last + 1)]
-    Pair.objects.bulk_update(rows, ["order"], freezing.BATCH)
+    Pair.objects.bulk_update(rows, ["order"], BATCH)
     return study.pairs.filter(order__gt=last)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from django.db import connection
 from django.db.models import QuerySet
 
+from benchmark.core.batches import BATCH, batches_of
 from benchmark.core.errors import SettingError, UserError
 from benchmark.core.images import Picture
 from benchmark.core.progress import in_step
@@ -16,8 +17,6 @@ from ratings.core.pool import PoolPair
 from ratings.judges import listing
 from ratings.models import JudgeScore, MarkedSpan, Pair, Response, Study
 from ratings.studies.blinding_review import span_rows
-
-BATCH = 200
 
 
 def check_pairs(pairs: Sequence[PoolPair]) -> None:
@@ -34,8 +33,8 @@ def freeze(study: Study, pairs: Sequence[PoolPair]) -> list[Pair]:
     """Store the pairs as spares."""
     frozen = [
         stored
-        for start in in_step("Storing the pairs", range(0, len(pairs), BATCH))
-        for stored in _freeze_batch(study, pairs[start : start + BATCH])
+        for batch in in_step("Storing the pairs", batches_of(pairs))
+        for stored in _freeze_batch(study, batch)
     ]
     _tell_the_query_planner(len(frozen))
     return frozen
@@ -52,8 +51,8 @@ def copy_pairs(source: Study, target: Study, only: QuerySet[Pair] | None = None)
     target.images.set(source.images.values_list("pk", flat=True))
     chosen = source.pairs.all() if only is None else only
     ids = list(chosen.order_by("pk").values_list("pk", flat=True))
-    for start in in_step("Copying the pairs", range(0, len(ids), BATCH)):
-        _copy_batch(ids[start : start + BATCH], target)
+    for batch in in_step("Copying the pairs", batches_of(ids)):
+        _copy_batch(batch, target)
     _tell_the_query_planner(len(ids))
     listing.add_missing_rows(target)
 

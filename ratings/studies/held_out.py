@@ -2,10 +2,9 @@
 
 from collections.abc import Collection
 
+from benchmark.core.batches import batches_of
 from ratings.models import Study
 from ratings.stats.holdout import stratified_held_out
-
-_BATCH = 200
 
 
 def choose_held_out(study: Study) -> None:
@@ -25,5 +24,5 @@ def split_new_cases(study: Study, cases: Collection[str]) -> None:
         case: (shared, design.round_of(order)) for case, shared, order in pairs if case in cases
     }
     chosen = sorted(stratified_held_out(strata, study.holdout, design.seed))
-    for start in range(0, len(chosen), _BATCH):
-        study.pairs.filter(cluster__in=chosen[start : start + _BATCH]).update(held_out=True)
+    for batch in batches_of(chosen):
+        study.pairs.filter(cluster__in=batch).update(held_out=True)

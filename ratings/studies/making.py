@@ -10,6 +10,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from benchmark.core.batches import batches_of
 from benchmark.core.errors import SettingError, UserError
 from benchmark.models import Job, StoredImage
 from ratings.core.fitting import check_fit
@@ -145,8 +146,8 @@ def discard(studies: QuerySet[Study]) -> None:
         images = list(study.images.values_list("pk", flat=True))
         jobs = list(study.judges.exclude(job=None).values_list("job", flat=True))
         pairs = list(study.pairs.values_list("pk", flat=True))
-        for start in range(0, len(pairs), freezing.BATCH):
-            study.pairs.filter(pk__in=pairs[start : start + freezing.BATCH]).delete()
+        for batch in batches_of(pairs):
+            study.pairs.filter(pk__in=batch).delete()
         study.delete()
         Job.objects.filter(pk__in=jobs, calls=None).delete()
         StoredImage.objects.filter(pk__in=images, studies=None).only("pk").delete()

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Generic, TypeVar
 
+from benchmark.core.batches import batches_of
 from benchmark.models.rehearsal import FORGET_AFTER_A_REHEARSAL
 
 Key = TypeVar("Key", bound=Hashable)
@@ -34,8 +35,8 @@ class Memo(Generic[Key, Fact]):
         """In the order of the keys. One whose row has gone meanwhile is left out."""
         known = dict(self._known.get(scope, {}))
         new = [key for key in keys if key not in known]
-        for start in range(0, len(new), _BATCH):
-            known.update(read(new[start : start + _BATCH]))
+        for batch in batches_of(new, _BATCH):
+            known.update(read(batch))
         current = {key: known[key] for key in keys if key in known}
         with self._lock:
             self._known.pop(scope, None)

@@ -11,6 +11,7 @@ from itertools import count
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from benchmark.core.batches import batches_of
 from benchmark.core.progress import in_step
 from ratings.core.allocation import Allocation, hand_over
 from ratings.core.design import GENERAL_PANEL
@@ -57,8 +58,8 @@ def store_plan(study: Study, plan: Allocation) -> None:
             )
             for position, turn in enumerate(share.turns, start=1)
         ]
-        for start in range(0, len(rows), _BATCH):  # each is a short transaction of its own
-            Assignment.objects.bulk_create(rows[start : start + _BATCH])
+        for batch in batches_of(rows, _BATCH):  # each is a short transaction of its own
+            Assignment.objects.bulk_create(batch)
     fill_places(study)
 
 

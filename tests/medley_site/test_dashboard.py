@@ -1,12 +1,12 @@
 from datetime import timedelta
-from unittest.mock import Mock
 
 import pytest
 from django.core.management import call_command
 from django.utils import timezone
 
 from benchmark.models import Call, Job, Worker
-from medley_site.overviews import demo, status
+from benchmark.queue import dispatch, jobs
+from medley_site.overviews import status
 from ratings.raters import recruitment
 
 pytestmark = pytest.mark.django_db
@@ -41,16 +41,18 @@ def test_failures_show_at_home_and_on_the_status_page(admin_client, researcher_c
     assert researcher_client.get("/status/").status_code == 403
 
 
-def test_the_demos_run_shows_as_running_while_its_process_lives(
+@pytest.mark.django_db(transaction=True)
+def test_a_run_that_another_process_works_inline_shows_as_running(
     researcher_client, make_runs, monkeypatch
 ):
     make_runs(1)
     Call.objects.update(status=Call.OPEN[0])
-    Job.objects.update(owner="the demo's process")
+    Job.objects.update(owner=jobs.process_name())
+    with dispatch.shown_as_a_worker(), monkeypatch.context() as as_the_site:
+        as_the_site.setattr(jobs, "process_name", lambda: "the site")
+        assert "running" in researcher_client.get("/").text
+    monkeypatch.setattr(jobs, "process_name", lambda: "the site")
     assert "interrupted" in researcher_client.get("/").text
-    monkeypatch.setattr(demo, "_filling", [Mock(poll=lambda: None)])
-    page = researcher_client.get("/").text
-    assert ("interrupted" in page, "are being made" in page) == (False, True)
 
 
 @pytest.mark.django_db(transaction=True)

@@ -1,8 +1,9 @@
 from argparse import SUPPRESS, ArgumentParser
+from contextlib import nullcontext
 from typing import Any
 
 from benchmark.management.base import MedleyCommand
-from benchmark.queue import processes
+from benchmark.queue import dispatch, processes
 from medley_site.accounts import users
 from ratings.demo import ensure_demo
 
@@ -16,5 +17,7 @@ class Command(MedleyCommand):
     def handle(self, *args: Any, behind_the_site: bool, **options: Any) -> None:
         if behind_the_site:
             processes.give_way()
-        for line in ensure_demo(owner=users.first_administrator()):
+        with dispatch.shown_as_a_worker() if behind_the_site else nullcontext():
+            lines = ensure_demo(owner=users.first_administrator())
+        for line in lines:
             self.stdout.write(line)
