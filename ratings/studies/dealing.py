@@ -6,7 +6,8 @@ from dataclasses import asdict
 
 from django.db.models import Max, QuerySet
 
-from benchmark.core.batches import BATCH, batches_of
+from benchmark.core.batches import BATCH
+from benchmark.queue.transactions import batches_to_write
 from ratings.core.allocation import plan
 from ratings.core.design import Design, DesignChoices
 from ratings.models import Pair, Rater, Response, Study
@@ -60,7 +61,7 @@ def apply_design(study: Study, design: Design) -> None:
     study.save(update_fields=["design_json", "rounds_state", "more_to_come"])
     study.extensions.all().delete()
     drawable.update(kind=Pair.Kind.SPARE, shared=False, order=0)
-    for keys in batches_of(dealt.drawn):
+    for keys in batches_to_write(dealt.drawn):
         study.pairs.filter(key__in=keys).update(kind=Pair.Kind.DRAWN)
         study.pairs.filter(key__in=dealt.shared.intersection(keys)).update(shared=True)
     if design.rounds:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from benchmark.core.batches import batches_of
+from benchmark.queue.transactions import batches_to_write
 from ratings.models import Study
 from ratings.stats.holdout import stratified_held_out
 
@@ -24,5 +24,5 @@ def split_new_cases(study: Study, cases: Collection[str]) -> None:
         case: (shared, design.round_of(order)) for case, shared, order in pairs if case in cases
     }
     chosen = sorted(stratified_held_out(strata, study.holdout, design.seed))
-    for batch in batches_of(chosen):
+    for batch in batches_to_write(chosen):
         study.pairs.filter(cluster__in=batch).update(held_out=True)

@@ -10,9 +10,9 @@ from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from benchmark.core.batches import batches_of
 from benchmark.core.errors import SettingError, UserError
 from benchmark.models import Job, StoredImage
+from benchmark.queue.transactions import batches_to_write
 from ratings.core.fitting import check_fit
 from ratings.core.pool import Pool
 from ratings.core.spec import StudySpec, parse_spec
@@ -146,7 +146,7 @@ def discard(studies: QuerySet[Study]) -> None:
         images = list(study.images.values_list("pk", flat=True))
         jobs = list(study.judges.exclude(job=None).values_list("job", flat=True))
         pairs = list(study.pairs.values_list("pk", flat=True))
-        for batch in batches_of(pairs):
+        for batch in batches_to_write(pairs):
             study.pairs.filter(pk__in=batch).delete()
         study.delete()
         Job.objects.filter(pk__in=jobs, calls=None).delete()

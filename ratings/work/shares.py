@@ -11,8 +11,8 @@ from itertools import count
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from benchmark.core.batches import batches_of
 from benchmark.core.progress import in_step
+from benchmark.queue.transactions import batches_to_write
 from ratings.core.allocation import Allocation, hand_over
 from ratings.core.design import GENERAL_PANEL
 from ratings.models import Assignment, Rater, Study
@@ -58,7 +58,7 @@ def store_plan(study: Study, plan: Allocation) -> None:
             )
             for position, turn in enumerate(share.turns, start=1)
         ]
-        for batch in batches_of(rows, _BATCH):  # each is a short transaction of its own
+        for batch in batches_to_write(rows):
             Assignment.objects.bulk_create(batch)
     fill_places(study)
 
