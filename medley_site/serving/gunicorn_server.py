@@ -1,5 +1,6 @@
 """gunicorn, configured here so that a host needs no configuration file."""
 
+import gc
 import logging
 import socket
 from typing import Any
@@ -44,4 +45,5 @@ class Server(BaseApplication):  # type: ignore[misc]
         application = get_wsgi_application()
         get_resolver().check()  # imports the views
         connections.close_all()  # a connection cannot be shared across a fork
+        gc.freeze()  # a collection writes to every object, so each process would get its own copy
         return application

@@ -112,9 +112,10 @@ def view_of(
 
 def _own(rater: Rater, code: str) -> Assignment | None:
     """An assignment's code is given out only after its rater has started."""
-    assignment = Assignment.with_withdrawn.filter(code=code, rater_id=rater.pk).first()
-    if assignment:
-        assignment.pair = _shown(rater, assignment).pair
+    assignment = next(iter(Assignment.with_withdrawn.filter(code=code)), None)  # `first` is slower
+    if assignment is None or assignment.rater_id != rater.pk:
+        return None
+    assignment.pair = _shown(rater, assignment).pair
     return assignment
 
 
