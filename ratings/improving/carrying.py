@@ -88,8 +88,8 @@ def evidence_on(judge: Judge, *, at_once: bool = False) -> JudgeEvidence:
     if not found.summary.scores or judge.name not in found.summary.judges:
         return no_evidence(study, "It has not been compared with any rating.")
     verdict = chosen.of_judge(found, judge.name)
-    rated = Response.objects.filter(pair__study=study, pair__assignments__version__gt=0)
-    systems = rated.filter(pair__assignments__share__isnull=False).values_list("system", flat=True)
+    rated = study.assignments.without_training().rated().values("pair")
+    systems = Response.objects.filter(pair__in=rated).values_list("system", flat=True).distinct()
     return JudgeEvidence(
         study=study.title,
         date=f"{timezone.now():%Y-%m-%d}",
