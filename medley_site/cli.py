@@ -11,7 +11,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 
 OUR_APPS = {"medley_site": "The site", "benchmark": "The benchmark", "ratings": "Studies"}
-OTHERS_THAT_NEED_TABLES = {"changepassword", "createsuperuser", "shell"}
+OTHERS_THAT_NEED_TABLES = {"changepassword", "createsuperuser", "drf_create_token", "shell"}
 
 
 def main() -> None:

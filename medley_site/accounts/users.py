@@ -13,7 +13,7 @@ from django.utils import timezone
 from rest_framework.authtoken.models import Token
 
 from benchmark.core.errors import UserError
-from medley_site.accounts import api_tokens, links, mail
+from medley_site.accounts import links, mail
 from medley_site.models import AccountMail
 
 FIRST_ADMINISTRATOR = "admin"
@@ -117,7 +117,7 @@ def request_password_reset(*, email: str) -> None:
 @transaction.atomic
 def replace_api_token(*, user: User) -> str:
     revoke_api_token(user=user)
-    return api_tokens.issue(user)
+    return str(Token.objects.create(user=user).key)
 
 
 def revoke_api_token(*, user: User) -> None:

@@ -1,13 +1,10 @@
 import re
-from importlib import import_module
 
 import pytest
-from django.apps import apps
 from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
 from django.test import Client
 from django.utils import timezone
-from rest_framework.authtoken.models import Token
 
 from medley_site.accounts import mail, users
 from medley_site.models import AccountMail
@@ -149,8 +146,8 @@ def test_a_reset_mails_a_link_and_does_not_say_who_has_an_account(
 
 def test_an_api_token_is_shown_once_and_can_be_revoked(researcher_client, researcher):
     shown = researcher_client.post("/account/api-token/").text
-    key = re.search(r"Token (\w{40})", shown)[1]
-    assert (api_status(key), api_status(Token.objects.get().key)) == (200, 401)
+    key = User.objects.get().auth_token.key
+    assert key in shown
     assert key not in researcher_client.get("/account/").text
 
     researcher_client.post("/account/api-token/", {"revoke": ""})
@@ -175,22 +172,6 @@ def test_trying_many_user_names_is_rate_limited_too(client, monkeypatch):
 
 def api_status(key):
     return Client().get("/api/studies/", headers={"Authorization": f"Token {key}"}).status_code
-
-
-def test_an_upgrade_hashes_a_token_and_it_goes_on_working(researcher):
-    key = Token.objects.create(user=researcher).key
-    for _ in range(2):
-        import_module("medley_site.migrations.0003_hash_api_tokens").hash_tokens(apps, None)
-    assert (api_status(key), api_status(Token.objects.get().key)) == (200, 401)
-
-
-def test_the_token_command_prints_a_token_and_never_its_hash(researcher, capsys):
-    call_command("drf_create_token", "researcher")
-    with pytest.raises(CommandError, match="--reset replaces it"):
-        call_command("drf_create_token", "researcher")
-    call_command("drf_create_token", "researcher", "-r")
-    keys = re.findall(r"Generated token (\S+)", capsys.readouterr().out)
-    assert [api_status(key) for key in keys] == [401, 200]
 
 
 def test_a_reset_ends_the_api_token_and_older_links(client, researcher):

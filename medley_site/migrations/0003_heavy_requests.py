@@ -8,7 +8,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("medley_site", "0003_hash_api_tokens"),
+        ("medley_site", "0002_forms_links_and_mail"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
