@@ -42,10 +42,15 @@ class ScoreColumns:
         return _correlation(own, (self._totals - own) / (self._counts - 1)) >= _FOLLOWING
 
     def counts_off_the_rows(self, header: str) -> bool:
-        """As a round or a turn does, beside raters who do not."""
+        """As a round or a turn does, beside raters who follow each other and count nothing."""
         if header not in self._numbers or self._numbers.shape[1] < 3:
             return False
-        return _is_a_count(self._numbers[header].to_numpy()) and not self.follows_the_others(header)
+        if not _is_a_count(self._numbers[header].to_numpy()) or self.follows_the_others(header):
+            return False
+        others = self._numbers.drop(columns=header)
+        if any(_is_a_count(cells.to_numpy()) for _, cells in others.items()):
+            return False
+        return _correlation(others.iloc[:, 0], others.iloc[:, 1:].mean(axis=1)) >= _FOLLOWING
 
     def are_followed_in_words(self, header: str) -> bool:
         """Whether a column of words, such as "gut" and "schlecht", rises and falls with them."""

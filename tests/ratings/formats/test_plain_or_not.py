@@ -252,3 +252,9 @@ def test_a_tally_beside_the_score_is_not_used(header):
     table = long_table("ann", "ben")
     tallied = table.assign(**{header: table.score[::-1].to_numpy()})
     assert checked(tallied).rows.equals(checked(table).rows)
+
+
+def test_made_up_scores_that_go_round_the_scale_are_read():
+    rows = np.arange(ROWS)
+    cycling = {"ann": 1 + rows % 5, "ben": 1 + (2 * rows) % 5, "cy": 1 + (3 * rows + 1) % 4}
+    assert counts(rated_by().assign(**cycling)) == (ROWS, ROWS, 3, 1)
