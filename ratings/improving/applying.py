@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models import QuerySet
 
 from benchmark.core.errors import UserError
@@ -90,9 +91,10 @@ def being_prepared(
     known = managed_studies(by) if by else Study.objects.filter(is_being_made=False)
     if study := known.filter(follows_as=Study.Sequel.SPOT_CHECK, source__applied=identity).first():
         with rehearsal(dry_run):
-            applied = study.judges.filter(name=study.judge_in_question)
-            applied.update(evidence=judge.evidence.model_dump())
-            _keep_the_endpoints(study, judge, find_model)
+            with transaction.atomic():
+                applied = study.judges.filter(name=study.judge_in_question)
+                applied.update(evidence=judge.evidence.model_dump())
+                _keep_the_endpoints(study, judge, find_model)
             yield study
         return
     pool = read_table_for(judge, tables, roles or {}, source)
