@@ -9,7 +9,6 @@ import base64
 import hashlib
 import json
 import time
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
@@ -19,11 +18,12 @@ from cryptography.fernet import Fernet
 from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import IntegrityError, connection, transaction
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.utils import timezone
 
 from medley_site.form_guard.reading import CSRF_FIELD
 from medley_site.models import SentForm
+from medley_site.serving.responses import packed, unpacked
 
 ANSWER_KEPT = timedelta(minutes=10)
 WAIT_SECONDS = 20.0
@@ -55,7 +55,7 @@ class Sending:
                 connection.execute_wrappers.append(self._notice_writes)
                 return None
             if earlier and earlier.answer:
-                return _unpacked(self.cipher.decrypt(bytes(earlier.answer)))
+                return unpacked(self.cipher.decrypt(bytes(earlier.answer)))
             if earlier and (earlier.finished_at or time.monotonic() > deadline):
                 raise NoAnswerError(finished=bool(earlier.finished_at))
             time.sleep(0.1)
@@ -67,7 +67,7 @@ class Sending:
             if not self.has_written or response.status_code >= 500:
                 self.row.delete()
             elif isinstance(response, HttpResponse):
-                answer = self.cipher.encrypt(_packed(response))
+                answer = self.cipher.encrypt(packed(response))
                 self.row.update(finished_at=timezone.now(), answer=answer)
             else:
                 self.row.update(finished_at=timezone.now())
@@ -106,21 +106,3 @@ def _key_of(request: HttpRequest) -> bytes:
                 key.update(chunk)
             file.seek(0)
     return key.digest()
-
-
-def _packed(response: HttpResponse) -> bytes:
-    cookies = [cookie.OutputString() for cookie in response.cookies.values()]
-    head = json.dumps([response.status_code, dict(response.items()), cookies])
-    return zlib.compress(head.encode() + b"\n" + response.content)
-
-
-def _unpacked(packed: bytes) -> HttpResponse:
-    head, _, content = zlib.decompress(packed).partition(b"\n")
-    status, headers, cookies = json.loads(head)
-    if address := headers.get("Location"):
-        response: HttpResponse = HttpResponseRedirect(address, status=status, headers=headers)
-    else:
-        response = HttpResponse(content, status=status, headers=headers)
-    for cookie in cookies:
-        response.cookies.load(cookie)
-    return response

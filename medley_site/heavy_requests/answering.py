@@ -39,9 +39,7 @@ def _answer(exchange: Exchange) -> None:
         gc.freeze()  # or collections would walk the whole upload, some under the write lock
 
     with exchange.open_upload() as upload, progress.told_to(tell):
-        response = _response_to(WSGIRequest(environ | {"wsgi.input": upload}))
-        cookies = [("Set-Cookie", each.OutputString()) for each in response.cookies.values()]
-        exchange.put_answer(response.status_code, [*response.items(), *cookies], b"".join(response))
+        exchange.put_answer(_response_to(WSGIRequest(environ | {"wsgi.input": upload})))
 
 
 def _response_to(request: WSGIRequest) -> HttpResponseBase:

@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import IO, Any
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 
 from benchmark.core.progress import HowFar
+from medley_site.serving.responses import packed, unpacked
 
 # `medley start` and `medley serve` settle these after the settings were loaded.
 _SETTLED_LATE = ("MEDLEY_URL", "ALLOWED_HOSTS")
@@ -62,26 +63,20 @@ class Exchange:
     def reason_to_stop(self) -> str:
         return self._get("stop") or ""
 
-    def put_answer(self, status: int, headers: list[tuple[str, str]], content: bytes) -> None:
-        (self.folder / "content").write_bytes(content)
-        self._put("answer", [status, headers])
+    def put_answer(self, response: HttpResponseBase) -> None:
+        self._write("answer", packed(response))
 
     def answer(self) -> HttpResponse | None:
-        if not (head := self._get("answer")):
-            return None
-        status, headers = head
-        response = HttpResponse((self.folder / "content").read_bytes(), status=status)
-        for name, value in headers:
-            if name == "Set-Cookie":
-                response.cookies.load(value)
-            else:
-                response[name] = value
-        return response
+        file = self.folder / "answer"
+        return unpacked(file.read_bytes()) if file.exists() else None
 
     def _put(self, name: str, data: object) -> None:
+        self._write(name, json.dumps(data).encode())
+
+    def _write(self, name: str, content: bytes) -> None:
         """The file appears whole."""
         part = self.folder / f"{name}.{threading.get_ident()}.part"
-        part.write_text(json.dumps(data), encoding="ascii")
+        part.write_bytes(content)
         part.replace(self.folder / name)
 
     def _get(self, name: str) -> Any:

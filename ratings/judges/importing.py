@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from benchmark.core.batches import batches_of
+from benchmark.core.batches import BATCH, batches_of
 from benchmark.core.errors import UserError
 from benchmark.core.judging import answer_text, context_text
 from benchmark.core.material import Answer, Context
@@ -28,8 +28,6 @@ from ratings.judges.means import judge_scores_as_asked
 from ratings.models import Judge, JudgeScore, Response, Study
 from ratings.safeguards.audit_log import Actor, record
 from ratings.safeguards.study_lock import locked
-
-_BATCH = 200
 
 
 @dataclass(frozen=True)
@@ -77,7 +75,7 @@ def sheet_rows(study: Study) -> Iterator[list[str]]:
     """
     part_of, blanks = cases.parts(study), [""] * len(_sheet_keys(study))
     responses = cases.judgeable(study).select_related("pair").prefetch_related("pair__responses")
-    for each in responses.iterator(_BATCH):
+    for each in responses.iterator(BATCH):
         names = [each.key, each.pair.cluster, each.system, part_of.get(each.pk, "")]
         entries = [f"{q.key}: {q.entry_text}" for q in study.asked(each.pair) if q.entry]
         shown = [
@@ -206,7 +204,7 @@ def _store(study: Study, given: dict[tuple[str, int], Given], file_name: str) ->
             )
     for batch in batches_of(replaced):
         JudgeScore.objects.filter(pk__in=batch).delete()
-    JudgeScore.objects.bulk_create(rows, _BATCH)
+    JudgeScore.objects.bulk_create(rows, BATCH)
     return added
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import Max
 from django.utils import timezone
 
-from benchmark.core.batches import batches_of
+from benchmark.core.batches import BATCH, batches_of
 from benchmark.core.errors import UserError
 from benchmark.core.progress import in_step
 from benchmark.core.rubric import Score
@@ -40,7 +40,6 @@ IMPORTED_CAVEAT = (
     "The ratings of raters whose names begin with 'imported' were given elsewhere and imported. "
     "Whether those raters were blinded, and what they were shown, is unknown."
 )
-_BATCH = 200
 Cells = dict[tuple[str, str], Score]
 Work = dict[tuple[int, int], SittingScores]
 """One person's, by pair and occasion."""
@@ -272,9 +271,9 @@ class _ImportedPanel:
             if new := self._new_cells(rater, answered, _cells(old)):
                 self.added += len(new)
                 ratings.append(_next_version(turns[turn], old, new, answered.notes))
-        Rating.objects.bulk_create(ratings, _BATCH)
+        Rating.objects.bulk_create(ratings, BATCH)
         revised = [rating.assignment for rating in ratings if rating.version > 1]
-        Assignment.objects.bulk_update(revised, ["version"], _BATCH)
+        Assignment.objects.bulk_update(revised, ["version"], BATCH)
 
     def _assign(self, rater: Rater, turns: list[tuple[int, int]]) -> None:
         own = rater.assignments.aggregate(share=Max("share"), last=Max("position"))
@@ -285,7 +284,7 @@ class _ImportedPanel:
                 Assignment(**common, pair_id=pair, occasion=occasion, position=position, version=1)
                 for position, (pair, occasion) in enumerate(turns, (own["last"] or 0) + 1)
             ),
-            _BATCH,
+            BATCH,
         )
 
     def _new_cells(self, rater: Rater, answered: SittingScores, old: Cells) -> Cells:

@@ -8,7 +8,7 @@ from ratings.stats.course import Course, TakenLook
 from ratings.stats.looks import PlannedLook
 from ratings.work import progress
 
-# Earlier releases stored a preference between two systems under these names.
+# A stored look may name a preference between two systems in these ways.
 _RENAMED_SCALES = {
     '{"ordered": [-1, 0, 1]}': VOTES.declaration,
     '{"ordered": [-2, -1, 0, 1, 2]}': VOTES_WITH_STRENGTH.declaration,

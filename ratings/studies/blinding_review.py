@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Count, Min, Q, QuerySet
 from django.utils import timezone
 
-from benchmark.core.batches import batches_of
+from benchmark.core.batches import BATCH, batches_of
 from benchmark.core.errors import UserError
 from benchmark.core.material import Answer, Context, texts_of
 from benchmark.core.striking.marking import Marked, marked, with_places_struck
@@ -25,7 +25,6 @@ MAX_PHRASE = 200
 JUDGED_BEFORE_THE_REVIEW = (
     "A judge scored some responses before the researcher changed which names are hidden in them."
 )
-_BATCH = 200
 
 
 @dataclass(frozen=True)
@@ -126,7 +125,7 @@ def strike_phrase(*, study: Study, phrase: str, by: Actor) -> int:
     with locked(study):
         require_not_started(study)
         uses = _unlisted_uses(study, phrase, study.pairs.all())
-        MarkedSpan.objects.bulk_create(list(uses), _BATCH)
+        MarkedSpan.objects.bulk_create(list(uses), BATCH)
         if not (spans := study.spans.filter(phrase=phrase_key(phrase))).exists():
             raise UserError(f"No text of this study holds '{phrase}'.")
         return decide(study=study, spans=spans, strike=True, by=by)
@@ -145,7 +144,7 @@ def repeat_decisions(
     always_struck = [each for each in decided.values() if not each.left]
     always_kept = [each.key for each in decided.values() if not each.struck]
     for phrase in (each for each in always_struck if each.reason == REASONS[CHOSEN]):
-        MarkedSpan.objects.bulk_create(list(_unlisted_uses(study, phrase.text, pairs)), _BATCH)
+        MarkedSpan.objects.bulk_create(list(_unlisted_uses(study, phrase.text, pairs)), BATCH)
     spans = study.spans.filter(pair__in=pairs)
     spans.filter(phrase__in=[each.key for each in always_struck]).update(struck=True)
     undecided = spans.filter(struck=False).exclude(phrase__in=always_kept)
@@ -167,7 +166,7 @@ def _unlisted_uses(study: Study, phrase: str, pairs: QuerySet[Pair]) -> Iterator
     find = phrase_finder([phrase], CHOSEN)
     same = study.spans.filter(phrase=phrase_key(phrase))
     listed = set(same.values_list("pair", "response", "text_index", "start"))
-    for pair in pairs.prefetch_related("responses").iterator(_BATCH):
+    for pair in pairs.prefetch_related("responses").iterator(BATCH):
         found = [*span_rows(pair, marked(Context.from_json(pair.original or pair.context), find))]
         for each in pair.responses.all():
             found += span_rows(

@@ -1,6 +1,7 @@
 import base64
 import re
 import threading
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -55,8 +56,8 @@ def test_links_asked_for_twice_are_made_once_and_shown_both_times(visit, study):
 def test_what_is_stored_does_not_open_the_answer(visit):
     press(visit("raters"), "Make links")
     row = SentForm.objects.get()
-    with pytest.raises(once.zlib.error):
-        once._unpacked(bytes(row.answer))
+    with pytest.raises(zlib.error):
+        once.unpacked(bytes(row.answer))
     with pytest.raises(InvalidToken):
         Fernet(base64.urlsafe_b64encode(bytes.fromhex(row.digest))).decrypt(bytes(row.answer))
 

@@ -1,7 +1,7 @@
 """Where the text to rate may be in another column, beside the right answer, we ask."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from ratings.formats.responses import cell_signs as signs
 from ratings.formats.responses.clues import (
@@ -32,10 +32,8 @@ def responses_differ(files: Sequence[ResponseFile], layouts: Sequence[Layout]) -
     read = list(zip(files, layouts, strict=True))
     if any(len(layout.responses) != 1 for layout in layouts):
         return False
-    cases = [case for file, layout in read for case in cases_in(file, layout)]
-    systems = [system for file, layout in read for system in systems_in(file, layout)]
+    cases, compared = _cases_and_those_compared(read)
     texts = [cell for file, layout in read for cell in file.cells(layout.responses[0].column)]
-    compared = signs.varies_within(cases, systems)
     return 0 < len(compared) <= 2 * len(compared & signs.varies_within(cases, texts))
 
 
@@ -44,9 +42,8 @@ def same_for_all_systems(files: Sequence[ResponseFile], layouts: Sequence[Layout
     read = list(zip(files, layouts, strict=True))
     if not all(_is_response_guessed(file, layout) for file, layout in read):
         return None
-    cases = [case for file, layout in read for case in cases_in(file, layout)]
-    systems = [system for file, layout in read for system in systems_in(file, layout)]
-    if not (compared := signs.varies_within(cases, systems)):
+    cases, compared = _cases_and_those_compared(read)
+    if not compared:
         return None
     spare = [set(spare_columns(file, layout)) for file, layout in read]
     shared = (column for column in files[0].columns if all(column in own for own in spare))
@@ -60,6 +57,15 @@ def same_for_all_systems(files: Sequence[ResponseFile], layouts: Sequence[Layout
         return None
     longest = max(rivals, key=lambda each: sum(map(signs.words_in, others[each])))
     return _which_is_rated(files[0], layouts[0], longest)
+
+
+def _cases_and_those_compared(
+    read: Sequence[tuple[ResponseFile, Layout]],
+) -> tuple[list[tuple[str, ...]], set[Hashable]]:
+    """Each row's case, over all files, and the cases that several systems answered."""
+    cases = [case for file, layout in read for case in cases_in(file, layout)]
+    systems = [system for file, layout in read for system in systems_in(file, layout)]
+    return cases, signs.varies_within(cases, systems)
 
 
 def _is_response_guessed(file: ResponseFile, layout: Layout) -> bool:
