@@ -1,7 +1,6 @@
 """In a request's own process: the whole site answers it, as the web server would have."""
 
 import gc
-import logging
 import os
 import sys
 from typing import Any
@@ -30,7 +29,6 @@ def _answer(exchange: Exchange) -> None:
     environ, settled = exchange.take_request()
     for name, value in settled.items():
         setattr(settings, name, value)
-    logging.getLogger("medley_site.requests").setLevel(logging.WARNING)  # the server logs it
 
     def tell(how_far: progress.HowFar) -> None:
         if reason := exchange.reason_to_stop():

@@ -1,3 +1,4 @@
+import logging
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -19,4 +20,5 @@ class Command(MedleyCommand):
 
     def handle(self, *args: Any, folder: Path, **options: Any) -> None:
         processes.give_way(gigabytes=settings.MEDLEY_ANALYSIS_GIGABYTES)
+        logging.getLogger("medley_site.requests").setLevel(logging.WARNING)  # the server logs it
         answer(Exchange(folder))
