@@ -21,6 +21,8 @@ from ratings.formats.responses.layout import Layout
 
 # Datasets keep their right answers, or their sources, under these names too.
 UNSURE_RESPONSES = ("output", "answer", "summary", "text")
+# Beside a predicted label, these may hold the worked solution, or the text that was classified.
+_MAY_BE_GIVEN = ("answer", "text")
 _MADE_BY_A_MODEL = {"generated", "generation", "predicted", "prediction", "completion", "model"}
 _AUTHOR_WORDS = {"llm", "assistant", "ai", "bot", "result", "candidate", "hypothesis"}
 _SOURCES = {"evidence", "background", "title", "hint", "solution", "support", "description"}
@@ -101,7 +103,7 @@ def _is_beside_the_response(
     column = layout.responses[0].column
     own, cells = file.cells(column), file.cells(other)
     if not differs:
-        return column == "output" and signs.is_prose(own) and not signs.is_prose(cells)
+        return column not in _MAY_BE_GIVEN and signs.is_prose(own) and not signs.is_prose(cells)
     if len(set(systems_in(file, layout))) > 1 and not signs.varies_within(
         cases_in(file, layout), cells
     ):

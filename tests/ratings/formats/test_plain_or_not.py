@@ -165,6 +165,19 @@ def test_a_label_beside_an_output_is_not_what_is_rated():
     assert asked_about(table) == ["answer", "reply"]
 
 
+LABELLED = "prompt,{},predicted_class\nP1,It must be B,B\n"
+
+
+@pytest.mark.parametrize("header", ["response", "completion", "summary"])
+def test_prose_beside_a_predicted_label_is_what_is_rated(header):
+    assert shown(pool_of(LABELLED.format(header))) == [(["P1"], ["It must be B"])]
+
+
+@pytest.mark.parametrize("header", ["answer", "text"])
+def test_prose_that_a_dataset_may_have_given_is_asked_about_beside_a_predicted_label(header):
+    assert asked_about(LABELLED.format(header)) == [header, "predicted_class"]
+
+
 def test_short_answers_beside_prose_of_any_name_are_asked_about():
     table = "question,answer,{}\nP1,Paris,I think that it must be Paris\n"
     assert asked_about(table.format("Svar")) == ["answer", "Svar"]
