@@ -350,8 +350,15 @@ def test_an_applied_judge_sees_what_it_saw_and_skips_its_examples(
     assert ["The gold answer." in each.prompt for each in fake_openai.requests[asked:]] == [
         True
     ] * 6
+
+    applied = Judge.objects.get(study__follows_as=Study.Sequel.SPOT_CHECK)
+    evidence, newer = applied.evidence, json.loads(file.read_text())
+    newer["evidence"]["study"] = "A later study"
+    file.write_text(json.dumps(newer))
     with pytest.raises(CommandError, match="another endpoint"):
         medley("judge", "apply", file, table, "--base-url", f"{fake_openai.url}/other")
+    applied.refresh_from_db()
+    assert applied.evidence == evidence
 
 
 @pytest.mark.django_db(transaction=True)
