@@ -36,19 +36,14 @@ _AFTER_AN_OUTAGE_SECONDS = 2
 
 
 @contextmanager
-def dispatcher(
-    *, owner: str = jobs.SITE, app: Any = None, queue: str | None = None
-) -> Iterator[None]:
+def dispatcher(*, app: Any, owner: str = jobs.SITE, queue: str | None = None) -> Iterator[None]:
     """Wake workers for `owner`'s calls, and for the site run the tasks. Any number may run.
 
     On exit it waits for the replies that are being paid for.
     """
-    from celery import current_app
 
     def wake(*args: object) -> None:
-        (app or current_app).send_task(
-            WAKE, args, queue=queue, expires=_MESSAGE_SECONDS, retry=False
-        )
+        app.send_task(WAKE, args, queue=queue, expires=_MESSAGE_SECONDS, retry=False)
 
     was_cut_off = False
 

@@ -8,7 +8,9 @@ import threading
 from contextlib import suppress
 from importlib import import_module
 
-_SLOW_TO_IMPORT = ("pandas", "scipy.special")
+from benchmark.core.memory import return_freed_memory
+
+_SLOW_TO_IMPORT = ("pandas",)
 _SMALL_MEGABYTES = 300
 
 
@@ -34,9 +36,7 @@ def prepare() -> None:
 
 
 def warm_up() -> None:
-    from django.conf import settings
-
-    for name in (settings.ROOT_URLCONF, *_SLOW_TO_IMPORT):
+    for name in _SLOW_TO_IMPORT:
         import_module(name)
     gc.freeze()
 
@@ -54,6 +54,7 @@ def work(pk: int, token: str) -> bool:
             task_steps.work(task)
     finally:
         connection.close()
+        return_freed_memory()
     if sys.platform == "win32":
         return True
     import resource

@@ -15,6 +15,7 @@ from django.db import DatabaseError, InterfaceError, connection, transaction
 from django.utils import timezone
 from pebble import ProcessPool
 
+from benchmark.core.memory import return_freed_memory
 from benchmark.models import Task, Worker
 from benchmark.queue import leases, task_process, task_steps
 from benchmark.queue.repeating import Repeating
@@ -49,6 +50,11 @@ class TaskRunner:
         self.woken.wait(_TICK_SECONDS)
         self.woken.clear()
         self._watchers = {each: heavy for each, heavy in self._watchers.items() if each.is_alive()}
+        if Task.objects.unfinished().exists():  # quicker than asking which are ready
+            self._start_those_due()
+        self._keep_one_child_warm()
+
+    def _start_those_due(self) -> None:
         for is_heavy, limit in self._limits.items():
             room = limit - sum(heavy == is_heavy for heavy in self._watchers.values())
             due = task_steps.ready().filter(is_heavy=is_heavy).values_list("pk", flat=True)
@@ -56,7 +62,6 @@ class TaskRunner:
                 watcher = threading.Thread(target=self._see_through, args=[task], daemon=True)
                 self._watchers[watcher] = is_heavy
                 watcher.start()
-        self._keep_one_child_warm()
 
     def do_chores(self) -> None:
         for (seconds, chore), due in self._chores.items():
@@ -94,7 +99,9 @@ class TaskRunner:
             _, child = self._idle.pop()
         except IndexError:
             child = _new_child()
-        cause = self._watch(task, work := child.schedule(task_process.work, [task.pk, task.token]))
+        work = child.schedule(task_process.work, [task.pk, task.token])
+        return_freed_memory()
+        cause = self._watch(task, work)
         if work.done() and not work.exception() and work.result():
             self._idle.append((time.monotonic(), child))
             return

@@ -1,5 +1,6 @@
 """The leaderboard. Runs are ranked together only if they share dataset, prompts and judges."""
 
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -20,6 +21,23 @@ from benchmark.runs.finding import all_runs, complete_first, shown_runs
 from benchmark.runs.pipeline import specificity_of
 from benchmark.versions.datasets import cases_of
 
+_CHUNK = 100
+
+
+@dataclass
+class _Series:
+    """A value for each of some cases. A leaderboard has thousands, so they are kept small."""
+
+    cases: list[str] = field(default_factory=list)
+    values: "array[float]" = field(default_factory=lambda: array("d"))
+
+    def add(self, case: str, value: float) -> None:
+        self.cases.append(case)
+        self.values.append(value)
+
+    def by_case(self) -> dict[str, float]:
+        return dict(zip(self.cases, self.values, strict=True))
+
 
 @dataclass
 class Standing:
@@ -27,8 +45,8 @@ class Standing:
 
     run: Run
     counts: Counter[str] = field(default_factory=Counter)
-    figures: dict[str, dict[str, float]] = field(default_factory=lambda: defaultdict(dict))
-    domains: dict[str, dict[str, float]] = field(default_factory=lambda: defaultdict(dict))
+    figures: dict[str, _Series] = field(default_factory=lambda: defaultdict(_Series))
+    domains: dict[str, _Series] = field(default_factory=lambda: defaultdict(_Series))
     known_answers: Counter[str] = field(default_factory=Counter)
     ranks: tuple[int, int, int] | None = None
 
@@ -37,10 +55,11 @@ class Standing:
         return self.counts[CaseRun.Status.OK]
 
     def mean(self, figure: str) -> Estimate:
-        return standings.mean_of(self.figures[figure], proportion=not figure.endswith(ipsative("")))
+        is_a_proportion = not figure.endswith(ipsative(""))
+        return standings.mean_of(self.figures[figure].by_case(), proportion=is_a_proportion)
 
     def domain_mean(self, domain: str) -> Estimate:
-        return standings.mean_of(self.domains.get(domain, {}))
+        return standings.mean_of(self.domains.get(domain, _Series()).by_case())
 
     @cached_property
     def mms(self) -> Estimate:
@@ -49,7 +68,7 @@ class Standing:
     @cached_property
     def specificity(self) -> Estimate:
         values = self.run.specificity
-        if values.keys() != self.figures[MMS].keys():
+        if values.keys() != set(self.figures[MMS].cases):
             scored = self.run.case_runs.filter(status=CaseRun.Status.OK)
             values = specificity_of(
                 self.run, dict(scored.values_list("instance_id", "confidences"))
@@ -88,7 +107,7 @@ class Group:
         """The best first. Those with no scored case come last, with no rank."""
         everyone = standings_of(self.runs)
         scored = [standing for standing in everyone if standing.n]
-        ranges = standings.rank_ranges([standing.figures[MMS] for standing in scored])
+        ranges = standings.rank_ranges([each.figures[MMS].by_case() for each in scored])
         for standing, ranks in zip(scored, ranges, strict=True):
             standing.ranks = ranks
         return sorted(
@@ -105,22 +124,22 @@ class Group:
 
     @property
     def same_cases(self) -> bool:
-        return len({frozenset(standing.figures[MMS]) for standing in self.scored}) <= 1
+        return len({frozenset(standing.figures[MMS].cases) for standing in self.scored}) <= 1
 
     @cached_property
     def first_component(self) -> float | None:
         """Of the ten judged dimensions, between models."""
         keys = [dimension.key for dimension in medley_rubric().dimensions]
-        judged = [standing for standing in self.scored if standing.figures[MAS]]
+        judged = [standing for standing in self.scored if standing.figures[MAS].cases]
         return standings.first_component_proportion(
-            [[sum(s.figures[key].values()) / s.n for key in keys] for s in judged]
+            [[sum(s.figures[key].values) / s.n for key in keys] for s in judged]
         )
 
     @cached_property
     def fixed_answers(self) -> dict[str, dict[str, float]]:
         """T1 and T2 of answers that never read the case, on the cases that were scored here."""
         cases = cases_of(self.runs[0].dataset)
-        used = sorted({key for standing in self.scored for key in standing.figures[MMS]})
+        used = sorted({key for standing in self.scored for key in standing.figures[MMS].cases})
         facts = [claim_facts(cases[key]) for key in used]
         return fixed_answer_tiers(facts, judged=bool(self.judges)) if facts else {}
 
@@ -152,15 +171,15 @@ def standings_of(runs: Iterable[Run]) -> list[Standing]:
         "judged",
         "known_answer",
     )
-    for run_id, instance_id, domain, status, total, tiers, judged, known in rows.iterator():
+    for run_id, instance_id, domain, status, total, tiers, judged, known in rows.iterator(_CHUNK):
         standing = by_run[run_id]
         standing.counts[status] += 1
         if known and known["outcome"]:
             standing.known_answers[known["outcome"]] += 1
         if total is not None and tiers:
-            standing.domains[domain][instance_id] = total
+            standing.domains[domain].add(instance_id, total)
             for name, value in standings.case_figures(total, tiers, judged).items():
-                standing.figures[name][instance_id] = value
+                standing.figures[name].add(instance_id, value)
     return list(by_run.values())
 
 
@@ -172,8 +191,9 @@ def compare(first: Run, second: Run) -> dict[str, Estimate]:
             "judges, and neither may be progressive."
         )
     found = {standing.run.pk: standing.figures for standing in standings_of([first, second])}
+    one, other = found[first.pk], found[second.pk]
     return {
-        name: standings.paired_difference(found[first.pk][name], found[second.pk][name])
+        name: standings.paired_difference(one[name].by_case(), other[name].by_case())
         for name in (TITLES if first.panel else [MMS, *TIER_TITLES])
     }
 

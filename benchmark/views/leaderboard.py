@@ -144,7 +144,7 @@ def _group_plot(name: str, group: Group, shown: Sequence[Standing]) -> str | Non
         )
     if name == "profiles" and group.judges:
         means = {
-            s.run.label: [fmean(s.figures[key].values()) for key in ABILITY_TITLES] for s in shown
+            s.run.label: [fmean(s.figures[key].values) for key in ABILITY_TITLES] for s in shown
         }
         return _drawn(plots.profiles, list(ABILITY_TITLES.values()), means)
     return None

@@ -14,7 +14,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 
-from cryptography.fernet import Fernet
 from django.conf import settings
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
@@ -32,6 +31,8 @@ class AlreadySentError(Exception):
 
 def answer_once(request: HttpRequest, act: Callable[[], HttpResponseBase]) -> HttpResponseBase:
     """Going back and changing a form makes another. One that met a fault may be sent again."""
+    from cryptography.fernet import Fernet  # large, and workers load this module too
+
     key = _key_of(request)
     cipher, digest = Fernet(base64.urlsafe_b64encode(key)), hashlib.sha256(key).hexdigest()
     deadline = time.monotonic() + WAIT_SECONDS

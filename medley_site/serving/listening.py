@@ -9,6 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.conf import settings
+from django.core.signals import request_finished
+from django.db import connections
 
 from benchmark.core.errors import UserError
 from medley_site.storage import home_folder
@@ -86,8 +88,10 @@ def raters_in_turn(application: WSGIApplication) -> WSGIApplication:
     """Answer raters on one thread, leaving the other threads to slower pages.
 
     Their requests are short and SQLite has one writer, so threads that run them side by side only
-    fight over the interpreter, at the cost of a quarter of the throughput.
+    fight over the interpreter, at the cost of a quarter of the throughput. Only that thread keeps
+    its connection to the database, since each holds megabytes.
     """
+    request_finished.connect(_close_connections)  # it is sent on the server's own thread
     turns = ThreadPoolExecutor(1, "raters")
 
     def in_turn(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
@@ -96,6 +100,10 @@ def raters_in_turn(application: WSGIApplication) -> WSGIApplication:
         return application(environ, start_response)
 
     return in_turn
+
+
+def _close_connections(**_: object) -> None:
+    connections.close_all()
 
 
 def most_connections() -> int:

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from benchmark.core.errors import UserError
 from benchmark.core.hashing import fingerprint
+from benchmark.core.memory import return_freed_memory
 from benchmark.core.progress import begin_step, in_step
 from benchmark.core.tables.files import NamedSource
 from benchmark.models import Task
@@ -99,6 +100,7 @@ def analyse_stored(*, report: StoredReport) -> None:
     try:
         begin_step("Reading the ratings")
         checked = _read(report)
+        return_freed_memory()
         begin_step("Computing the figures")
         analysed = checked.analyse()
         outcome = {

@@ -324,9 +324,9 @@ def _criteria_by_scale(
 
 def _with_a_reference(rows: pd.DataFrame, settings: Settings) -> Settings:
     """One person's ratings allow no verdict, but a judge can be measured against them."""
-    counted = rows[~rows["rater"].isin(settings.excluded)]
     raters, humans = (
-        set(r["rater"].unique()) for r in (counted, counted[counted["rater_kind"] != JUDGE])
+        set(names.unique()).difference(settings.excluded)
+        for names in (rows["rater"], rows["rater"][rows["rater_kind"] != JUDGE])
     )
     if settings.reference not in ("", MAJORITY, RULINGS, *raters):
         raise UserError(

@@ -9,6 +9,7 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from benchmark.core.jackknife import Floats, Indices
 from ratings.stats import ranks
@@ -22,7 +23,7 @@ from ratings.stats.systems.differences import MAX_SYSTEMS_COMPARED
 from ratings.stats.systems.means import case_means
 from ratings.stats.systems.paired import case_differences
 from ratings.stats.table.as_numbers import facing_one_way
-from ratings.stats.table.data import Ratings
+from ratings.stats.table.data import Ratings, unknown
 from ratings.stats.values import COMPOSITE, POOLED, Value
 
 MAX_GROUPS = 12  # of raters: each costs a pass over the table
@@ -69,15 +70,19 @@ def _replicates(
 ) -> Iterator[tuple[tuple[Any, ...], Floats, Indices]]:
     """Each figure's key, its value without each group of raters, and those groups' ratings."""
     given = np.bincount(data.scores.rater)
-    group = (np.argsort(-given, kind="stable").argsort() % MAX_GROUPS)[data.scores.rater]
+    of_raters = np.argsort(-given, kind="stable").argsort() % MAX_GROUPS
+    group = of_raters.astype(np.int8)[data.scores.rater]
     if not len(work := np.bincount(group)):
         return
     found: dict[tuple[Any, ...], Floats] = {}
+    unneeded = unknown(len(group))
+    data = replace(data, scores=replace(data.scores, repeat=unneeded, position=unneeded))
     for index in range(len(work)):
         rest = data.with_ratings(group != index) if len(work) > 1 else data
         for statistic, raters, system, label, value in figures(rest, criterion):
             key = statistic, criterion, raters, system, label
             found.setdefault(key, np.full(len(work), np.nan))[index] = value
+        del rest  # or two copies of the table would be held at once
     of_judges = {name: ~np.isnan(own)[data.scores.unit] for name, own in data.judges.items()}
     works = {name: np.bincount(group[own], minlength=len(work)) for name, own in of_judges.items()}
     of_systems = _work_by_system(data, group, len(work))
@@ -86,11 +91,12 @@ def _replicates(
         yield key, replicates, np.sum(own or [work], axis=0)
 
 
-def _work_by_system(data: Ratings, group: Indices, groups: int) -> dict[str, Indices]:
+def _work_by_system(data: Ratings, group: NDArray[np.int8], groups: int) -> dict[str, Indices]:
     """Each group's ratings of each system."""
-    item, names = data.unit_item[data.scores.unit], data.items.system_names
-    sides = [each[item] for each in (data.items.system, data.items.opponent) if each is not None]
-    counts = np.bincount((np.array(sides) * groups + group).ravel(), minlength=len(names) * groups)
+    names = data.items.system_names
+    sides = [each for each in (data.items.system, data.items.opponent) if each is not None]
+    cells = (each[data.unit_item][data.scores.unit] * groups + group for each in sides)
+    counts = np.sum([np.bincount(each, minlength=len(names) * groups) for each in cells], axis=0)
     return dict(zip(names, counts.reshape(len(names), groups), strict=True))
 
 

@@ -39,7 +39,7 @@ class Column:
     @classmethod
     def of(cls, cells: Iterable[str]) -> "Column":
         seen: dict[str, int] = {}
-        codes = array("i", (seen.setdefault(cell, len(seen)) for cell in cells))
+        codes = _extended(array("B"), seen, cells)
         return cls(list(seen), codes)
 
     def __iter__(self) -> Iterator[str]:
@@ -62,11 +62,9 @@ class Column:
 
     def rewritten(self, rewrite: Callable[[str], str]) -> "Column":
         new = Column.of(map(rewrite, self.texts))
-        is_merged = new.has_repeats
-        return Column(
-            new.texts,
-            array("i", map(new.codes.__getitem__, self.codes)) if is_merged else self.codes,
-        )
+        if not new.has_repeats:
+            return Column(new.texts, self.codes)
+        return Column(new.texts, array(new.codes.typecode, map(new.codes.__getitem__, self.codes)))
 
 
 @dataclass(frozen=True)
@@ -110,13 +108,12 @@ class Sheet:
     def of(cls, file: str, headers: Sequence[str], rows: Iterable[NumberedRow]) -> "Sheet":
         """Each row must have a cell for each header."""
         numbers, stream = array("q"), iter(rows)
-        codes = [array("i") for _ in headers]
+        codes = [array("B") for _ in headers]
         distinct: list[dict[str, int]] = [{} for _ in headers]
         while batch := list(islice(stream, _BATCH)):
             numbers.extend(number for number, _ in batch)
             by_column = zip(*(cells for _, cells in batch), strict=True)
-            for found, seen, cells in zip(codes, distinct, by_column, strict=True):
-                found.extend([seen.setdefault(cell, len(seen)) for cell in cells])
+            codes = [_extended(*each) for each in zip(codes, distinct, by_column, strict=True)]
         columns = map(Column, map(list, distinct), codes)
         return cls(file, dict(zip(headers, columns, strict=True)), numbers)
 
@@ -156,6 +153,15 @@ class Sheet:
             left_out=(*self.left_out, *said),
             rows_left_out=self.rows_left_out + lost * bool(reason),
         )
+
+
+def _extended(codes: "array[int]", seen: dict[str, int], cells: Iterable[str]) -> "array[int]":
+    """With the codes of these cells, each in as few bytes as will do."""
+    more = [seen.setdefault(cell, len(seen)) for cell in cells]
+    if len(seen) > 256**codes.itemsize:
+        codes = array("H" if len(seen) <= 256**2 else "i", codes)
+    codes.extend(more)
+    return codes
 
 
 def open_sheets(

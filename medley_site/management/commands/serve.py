@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from benchmark.core.errors import UserError
+from benchmark.core.memory import share_one_heap
 from benchmark.management.base import MedleyCommand
 from benchmark.queue.tasks import MOST_WAITING
 from medley_site.serving import listening
@@ -20,6 +21,7 @@ class Command(MedleyCommand):
     def handle(
         self, *args: Any, host: str, port: int, processes: int, threads: int, **options: Any
     ) -> None:
+        share_one_heap()
         listening.require_broker()
         try:
             from medley_site.serving.gunicorn_server import Server

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from waitress import create_server
 
+from benchmark.core.memory import share_one_heap
 from benchmark.management.base import MedleyCommand
 from benchmark.queue.dispatch import embedded_worker
 from benchmark.queue.tasks import MOST_WAITING
@@ -26,6 +27,7 @@ class Command(MedleyCommand):
         listening.add_address_arguments(parser)
 
     def handle(self, *args: Any, demo: bool, host: str, port: int, **options: Any) -> None:
+        share_one_heap()
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with listening.listen(host, port) as listener:
             if demo:
@@ -46,7 +48,7 @@ class Command(MedleyCommand):
                 self.stdout.write(listening.whereabouts(host, listener.getsockname()[1]))
                 self.stdout.flush()
                 gc.freeze()  # what is loaded by now stays, so collections need not walk it
-                gc.set_threshold(20_000)
+                gc.set_threshold(20_000, 2, 2)
                 server.run()
 
     def _add_demo(self) -> None:

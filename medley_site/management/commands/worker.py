@@ -4,6 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.db import connections
 
+from benchmark.core.memory import share_one_heap
 from benchmark.management.base import MedleyCommand
 from medley_site.celery import app
 from medley_site.serving import listening
@@ -21,6 +22,7 @@ class Command(MedleyCommand):
         )
 
     def handle(self, *args: Any, concurrency: int, **options: Any) -> None:
+        share_one_heap()
         listening.require_broker()
         connections.close_all()
         worker = app.Worker(

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
 
+from benchmark.core.jackknife import Indices
 from benchmark.core.rubric.answers import says_not_applicable
 from benchmark.core.tables.cells import as_text, clean, parse_number
 from benchmark.core.tables.sheets import Column
@@ -39,6 +40,15 @@ def rewritten(cells: pd.Categorical, rewrite: Callable[[str], str]) -> pd.Catego
 
 def all_alike(text: str, rows: int) -> pd.Categorical:
     return pd.Categorical.from_codes(np.zeros(rows, np.int8), pd.Index([text], dtype=object))
+
+
+def group_numbers(rows: pd.DataFrame, columns: Sequence[str]) -> Indices:
+    """Alike for rows that are alike in these columns. `groupby` takes four times the memory."""
+    keys = [np.asarray(getattr(rows[each].array, "codes", rows[each])) for each in columns]
+    order, numbers = np.lexsort(keys), np.zeros(len(rows), np.intp)
+    is_new = np.logical_or.reduce([np.diff(key[order]) != 0 for key in keys])
+    numbers[order[1:]] = np.cumsum(is_new)
+    return numbers
 
 
 def share_on_the_scale(cells: Column, scales: DeclaredScales) -> float:

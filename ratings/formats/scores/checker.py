@@ -15,7 +15,7 @@ from benchmark.core.scales import MET_OR_NOT, Scale, parse_scale
 from benchmark.core.tables.cells import is_grouped, is_missing, parse_number
 from benchmark.core.tables.header import column_key
 from benchmark.core.wording import quoted
-from ratings.formats.scores.cells import all_alike
+from ratings.formats.scores.cells import all_alike, group_numbers
 from ratings.formats.scores.declared import DeclaredScales, no_scale
 from ratings.formats.scores.names import may_name_a_model, names_a_model
 from ratings.formats.scores.twins import odd_names
@@ -279,9 +279,9 @@ class Checker:
         A judge may have two votes on a pair: one for each order.
         """
         rows = self.rows
-        allowed = np.where(has_two_orders & (rows["rater_kind"] == JUDGE), 2, 1)
+        allowed = 1 + (has_two_orders & (rows["rater_kind"] == JUDGE)).to_numpy(np.int8)
         is_scored = (rows["answer"] == SCORED).to_numpy()
-        cell = rows.groupby(_KEY, observed=True, sort=False).ngroup().to_numpy()
+        cell = group_numbers(rows, _KEY)
         is_crowded = np.bincount(cell)[cell] > allowed
         if not is_crowded.any():
             return 0, 0

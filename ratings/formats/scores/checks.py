@@ -10,10 +10,10 @@ from benchmark.core.scales import PREFERENCE, Scale
 from benchmark.core.tables.reading import Reading, shown_with
 from benchmark.core.wording import counted
 from ratings.formats.scores import proposed_raters
-from ratings.formats.scores.checker import JUDGE, Checker
+from ratings.formats.scores.cells import group_numbers
+from ratings.formats.scores.checker import Checker
 from ratings.formats.scores.long_table import LongTable
 from ratings.formats.scores.names import Known
-from ratings.formats.spellings import SCORED
 
 MAX_RATERS_OF_A_UNIT, MAX_COMPARISONS = 2_000, 200_000_000
 
@@ -70,9 +70,7 @@ def check_long(long: LongTable, known: Known) -> CheckedRows:
         # A study keeps a judge's vote in each order with the response that was shown first.
         copies, repeats = checker.drop_copies(is_vote & (not known.questions), mapping.repeats)
         rows = checker.rows
-        proposed_raters.ask_about_scores(
-            long.plans, rows[(rows["rater_kind"] != JUDGE) & (rows["answer"] == SCORED)], scales
-        )
+        proposed_raters.ask_about_scores(long.plans, rows, scales)
         weights = checker.read_weights()
     if copies:
         notes.append(f"Rows that repeat an earlier row, counted once: {copies:,}.")
@@ -115,14 +113,13 @@ def _with_counts(reading: Reading, rows: pd.DataFrame) -> Reading:
 def _check_overlap(rows: pd.DataFrame, file: str) -> None:
     """Every two who score one unit are compared with each other."""
     first_scores = rows.loc[rows["occasion"] == 1, ["item", "criterion", "entry"]]
-    raters = first_scores.groupby(list(first_scores.columns), observed=True, sort=False).size()
-    if len(raters) and raters.max() > MAX_RATERS_OF_A_UNIT:
-        item = raters.index[int(raters.argmax())][0]
+    counts = np.bincount(unit := group_numbers(first_scores, list(first_scores.columns)))
+    if counts.max(initial=0) > MAX_RATERS_OF_A_UNIT:
+        item = first_scores["item"].iloc[(unit == counts.argmax()).argmax()]
         raise UserError(
-            f"{file}: {raters.max():,} raters score the item {item[:60]!r}, and the limit is "
+            f"{file}: {counts.max():,} raters score the item {item[:60]!r}, and the limit is "
             f"{MAX_RATERS_OF_A_UNIT:,}. Leave that item out, or draw a sample of its raters."
         )
-    counts = raters.to_numpy(np.int64)
     if (comparisons := int((counts * (counts - 1) // 2).sum())) > MAX_COMPARISONS:
         raise UserError(
             f"{file} holds {comparisons:,} pairs of scores to compare, and the limit is "

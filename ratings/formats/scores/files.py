@@ -175,7 +175,9 @@ def check_ratings(
     known = Known(declared, frozenset([*judges, *raters]) - {""}, frozenset(judges))
     long = _with_cases(_with_voters(read_long(opened, known, ignore=ignore, by=by)))
     checked = check_long(long, known)
-    return replace(checked, rows=checked.rows.drop(columns=["place", "notes"]))
+    return replace(
+        checked, rows=checked.rows.drop(columns=["place", "notes"]).reset_index(drop=True)
+    )
 
 
 def _noting(long: LongTable, rows: pd.DataFrame, note: str) -> LongTable:
@@ -213,18 +215,19 @@ def _with_cases(long: LongTable) -> LongTable:
         or (rows["opponent"] != "").any()
     ):
         return long
-    scored = rows[["item", "rater", "system"]].drop_duplicates()
     is_in_headers = any("system" in names for plan in long.plans for names in plan.names.values())
     has_no_items = not any(plan.has("item") for plan in long.plans)
-    has_cases = (rows["cluster"] != "").any() and not (
-        rows["cluster"].astype(str) == rows["item"].astype(str)
-    ).all()
-    if not (is_in_headers or has_no_items) and (
-        has_cases or scored.duplicated(["item", "rater"], keep=False).mean() <= 0.5
-    ):
+    named = rows[["cluster", "item"]].drop_duplicates().astype(str)
+    has_cases = (named["cluster"] != "").any() and (named["cluster"] != named["item"]).any()
+    if not (is_in_headers or has_no_items) and (has_cases or not _share_their_items(rows)):
         return long
     items = text_of(rows["item"].astype(str) + ":" + rows["system"].astype(str))
-    named = rows.assign(cluster=rows["cluster" if has_cases else "item"], item=items)
+    rows = rows.assign(cluster=rows["cluster" if has_cases else "item"], item=items)
     return _noting(
-        long, named, "The systems share the items' names, so each name was read as a case."
+        long, rows, "The systems share the items' names, so each name was read as a case."
     )
+
+
+def _share_their_items(rows: pd.DataFrame) -> bool:
+    scored = rows[["item", "rater", "system"]].drop_duplicates()
+    return bool(scored.duplicated(["item", "rater"], keep=False).mean() > 0.5)

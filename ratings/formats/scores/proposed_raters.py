@@ -14,9 +14,11 @@ from benchmark.core.jackknife import Floats
 from benchmark.core.scales import Scale
 from benchmark.core.tables.mapping import FILE, SHEET
 from benchmark.core.tables.reading import UNUSED, UnclearTable
+from ratings.formats.scores.checker import JUDGE
 from ratings.formats.scores.names import may_name_a_model, names_a_model
 from ratings.formats.scores.plan import USE_A_ROLE, Plan
 from ratings.formats.scores.roles import BY_PATTERN, OF_QUESTION
+from ratings.formats.spellings import SCORED
 
 # A rater may match the others' median on a few rows by chance, and their mean hardly ever.
 _TELLING_ROWS = {"mean": 6, "rounded mean": 12, "median": 20, "highest": 12, "lowest": 12}
@@ -97,8 +99,11 @@ def _ask_about_sheets(plans: Sequence[Plan]) -> None:
 def ask_about_scores(
     plans: Sequence[Plan], rows: pd.DataFrame, scales: Mapping[str, Scale]
 ) -> None:
-    """`rows` are the people's checked scores."""
+    """`rows` are the checked scores."""
     raters, questions = _proposed(plans, "rater"), _proposed(plans, "criterion")
+    if not (raters or questions):
+        return
+    rows = rows[(rows["rater_kind"] != JUDGE) & (rows["answer"] == SCORED)]
     count = rows["rater"].nunique()
     odd = [
         name
@@ -110,7 +115,7 @@ def ask_about_scores(
             *raters[odd[0]],
             f"is {odd[0][:80]!r} a rater or an item? There would be more raters than items",
         )
-    if not (raters or questions) or not 1 < count <= _MOST_RATERS:
+    if not 1 < count <= _MOST_RATERS:
         return
     unit = (
         rows.groupby(["item", "criterion", "entry"], observed=True, sort=False).ngroup().to_numpy()

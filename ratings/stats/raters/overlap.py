@@ -16,7 +16,7 @@ from ratings.stats.resampling import divide
 from ratings.stats.table.data import Mask, Ratings, rows_by
 from ratings.stats.table.distances import distance_on
 
-BATCH_CELLS = 200_000
+BATCH_CELLS = 50_000
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ def case_differences(data: Ratings, judge: str | None = None) -> tuple[Indices, 
     else:
         unit = np.flatnonzero(~np.isnan(data.judges[judge]))
         rater, score = np.zeros_like(unit), data.judges[judge][unit]
-    rows, differences = contrasts(data, unit, rater, score, data.items.arm[data.unit_item[unit]])
+    rows, differences = contrasts(data, unit, rater, score, data.items.arm[data.unit_item][unit])
     cases = data.unit_cluster[unit[rows]]
     first, (means,) = means_by(cases, differences)
     return cases[first], means

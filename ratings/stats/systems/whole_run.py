@@ -51,8 +51,8 @@ def whole_run_estimates(pool: ScalePool) -> Iterator[Value]:
 
 def _as_if_rated(pool: ScalePool) -> dict[str, Ratings]:
     """Each judge's scores, of unrated responses too, as those of a lone rater."""
-    rows = pool.rows[pool.rows["criterion"].isin(pool.data.criteria)]
-    own = {judge: rows[rows["rater"] == judge] for judge in pool.data.judges}
+    rows, is_rated = pool.rows, pool.rows["criterion"].isin(pool.data.criteria)
+    own = {judge: rows[is_rated & (rows["rater"] == judge)] for judge in pool.data.judges}
     return {judge: encode(each.assign(rater_kind=""), pool.settings) for judge, each in own.items()}
 
 

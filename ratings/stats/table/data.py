@@ -145,10 +145,11 @@ class Ratings:
 
     def where(self, kept: Mask) -> "Ratings":
         """The ratings of some units."""
-        if kept.all():
-            return self
-        rows = kept[self.scores.unit]
-        columns = {name: column[rows] for name, column in vars(self.scores).items()}
+        return self if kept.all() else self._only(kept, kept[self.scores.unit])
+
+    def _only(self, kept: Mask, rows: Mask) -> "Ratings":
+        """These units, with these of their scores."""
+        columns = {name: _rows_of(column, rows) for name, column in vars(self.scores).items()}
         columns["unit"] = (np.cumsum(kept) - 1)[columns["unit"]]
         return replace(
             self,
@@ -163,9 +164,7 @@ class Ratings:
 
     def with_ratings(self, kept: Mask) -> "Ratings":
         """With some of the humans' scores, and the units that still have one."""
-        scores = Scores(*(column[kept] for column in vars(self.scores).values()))
-        fewer = replace(self, scores=scores)
-        return fewer.where(fewer.unit_raters > 0)
+        return self._only(np.bincount(self.scores.unit[kept], minlength=self.units) > 0, kept)
 
     def judged_by(self, *judges: str) -> "Ratings":
         return self.where(np.logical_and.reduce([~np.isnan(self.judges[j]) for j in judges]))
@@ -175,6 +174,16 @@ class Ratings:
         yield POOLED, self
         for index, criterion in enumerate(self.criteria):
             yield criterion, self.where(self.unit_criterion == index)
+
+
+def unknown(rows: int) -> Floats:
+    """A column of NaN, which takes no memory."""
+    return np.broadcast_to(np.nan, rows)
+
+
+def _rows_of(column: NDArray[Any], rows: Mask) -> NDArray[Any]:
+    is_one_value = column.strides == (0,)
+    return column[: np.count_nonzero(rows)] if is_one_value else column[rows]
 
 
 def means_by(keys: NDArray[Any], *columns: Floats) -> tuple[Indices, list[Floats]]:
@@ -197,15 +206,17 @@ def contrasts(
 
     Returns a row of member 1 for each, and the differences.
     """
-    sitting = data.unit_cluster[unit] * max(len(data.humans), 1) + rater
-    cell = sitting * len(data.criteria) + data.unit_criterion[unit]
-    one, two = member == 1, member == 2
-    first, (ones, twos, sum_one, sum_two) = means_by(
-        cell, one * 1.0, two * 1.0, one * score, two * score
-    )
-    both = (ones > 0) & (twos > 0)
-    cells = sum_one[both] / ones[both] - sum_two[both] / twos[both]
-    _, of_member_one = np.unique(cell[one], return_index=True)
-    rows = np.flatnonzero(one)[of_member_one][both[ones > 0]]
-    first, (differences,) = means_by(sitting[rows], cells)
-    return rows[first], differences
+    humans, criteria = max(len(data.humans), 1), len(data.criteria)
+
+    def of_member(number: int) -> tuple[Indices, Indices, Floats]:
+        """A row of each sitting on each criterion, the number of that cell, and its mean."""
+        rows = np.flatnonzero(member == number)
+        sitting = data.unit_cluster[unit[rows]] * humans + rater[rows]
+        cell = sitting * criteria + data.unit_criterion[unit[rows]]
+        first, (means,) = means_by(cell, score[rows])
+        return rows[first], cell[first], means
+
+    (rows, cells, ones), (_, others, twos) = of_member(1), of_member(2)
+    shared, at, of_other = np.intersect1d(cells, others, assume_unique=True, return_indices=True)
+    first, (differences,) = means_by(shared // criteria, ones[at] - twos[of_other])
+    return rows[at][first], differences

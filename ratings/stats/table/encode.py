@@ -13,7 +13,7 @@ from ratings.formats.scores.checker import JUDGE
 from ratings.formats.spellings import RIGHT
 from ratings.stats.resampling import Resampling
 from ratings.stats.settings import Settings
-from ratings.stats.table.data import DUEL, Items, JudgeRows, Mask, Ratings, Scores
+from ratings.stats.table.data import DUEL, Items, JudgeRows, Mask, Ratings, Scores, unknown
 
 
 def encode(rows: pd.DataFrame, settings: Settings) -> Ratings:
@@ -59,7 +59,9 @@ def encode(rows: pd.DataFrame, settings: Settings) -> Ratings:
             unit=unit,
             rater=rater[first],
             score=score[first],
-            repeat=_look_up(key[first], key[again], score[again]),
+            repeat=_look_up(key[first], key[again], score[again])
+            if again.any()
+            else unknown(len(first)),
             side=rows["side"].to_numpy()[first],
             position=rows["position"].to_numpy()[first],
         ),
