@@ -26,27 +26,31 @@ class AssignmentQuerySet(models.QuerySet["Assignment"]):
 
     def usable(self) -> "AssignmentQuerySet":
         """Those whose rating counts in the report."""
-        return self.rated().filter(~_is_skipped(), rater__excluded_at=None)
+        return self.rated().filter(~_is_skipped(), ~_is_by(excluded_at__isnull=False))
 
     def planned(self) -> "AssignmentQuerySet":
         """Those on which the study counts: each has a usable rating, or is expected to get one."""
-        return self._counted().filter(~_is_skipped(), rater__excluded_at=None)
+        return self._counted().filter(~_is_skipped(), ~_is_by(excluded_at__isnull=False))
 
     def wasted(self, since: datetime | None) -> "AssignmentQuerySet":
         """Those that were skipped, or whose rater was excluded, after that time."""
-        found = self._counted().filter(_is_skipped() | Q(rater__excluded_at__isnull=False))
+        found = self._counted().filter(_is_skipped() | _is_by(excluded_at__isnull=False))
         if since is None:
             return found
-        is_recent = Q(rater__excluded_at=None) | Q(rater__excluded_at__gt=since)
-        return found.filter(is_recent, ~_is_skipped(created_at__lte=since))
+        return found.filter(~_is_by(excluded_at__lte=since), ~_is_skipped(created_at__lte=since))
 
     def towards_quotas(self) -> "AssignmentQuerySet":
         """Without repeats and imported ratings, which come on top of a pair's quota."""
-        return self.filter(occasion=1).exclude(rater__route=Rater.Route.IMPORTED)
+        return self.filter(~_is_by(route=Rater.Route.IMPORTED), occasion=1)
 
     def _counted(self) -> "AssignmentQuerySet":
-        is_not_given_up = Q(version__gt=0) | Q(rater__given_up_at=None)
+        is_not_given_up = Q(version__gt=0) | ~_is_by(given_up_at__isnull=False)
         return self.without_training().filter(is_not_given_up, padding=False)
+
+
+def _is_by(**conditions: Any) -> Q:
+    """No join, since in a count for each pair PostgreSQL would read all raters for each."""
+    return Q(rater__in=Rater.objects.filter(**conditions).values("pk"))
 
 
 def _is_skipped(**conditions: Any) -> Exists:
