@@ -4,6 +4,7 @@ from django.urls import include, path
 from medley_site.views import account, errors, home, researchers, signing_in, status
 
 urlpatterns = [
+    path("", include("ratings.urls")),  # first, since raters make most of the requests
     path("", home.home, name="home"),
     path("healthz", status.healthz, name="healthz"),
     path("status/", status.status_page, name="status"),
@@ -23,7 +24,6 @@ urlpatterns = [
     path("tasks/<slug:code>/", home.task, name="task"),
     path("api/", include("ratings.api.urls")),
     path("", include("benchmark.urls")),
-    path("", include("ratings.urls")),
 ]
 
 handler400 = errors.bad_request

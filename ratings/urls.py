@@ -145,4 +145,4 @@ _studies = [
 ]
 
 app_name = "ratings"
-urlpatterns = [*_reports, *_for_raters, *_claim_audits, *_rubrics_and_judges, *_studies]
+urlpatterns = [*_for_raters, *_reports, *_claim_audits, *_rubrics_and_judges, *_studies]

@@ -121,7 +121,8 @@ def no_blank_answers(get_response: Handler) -> Handler:
             advice = "It only takes a form, and nothing was changed. Go on from the menu above."
             page = {"heading": "There is no page at this address", "advice": advice}
             return HttpResponseNotAllowed(["POST"], render_to_string("error.html", page, request))
-        if not response.get("Location", "").startswith(f"{reverse('login')}?next="):
+        path, is_a_detour, _ = response.get("Location", "").partition("?next=")
+        if not (is_a_detour and path == reverse("login")):
             return response
         if "HX-Request" in request.headers:  # htmx would draw it inside the page that asked
             return HttpResponseClientRefresh()

@@ -98,10 +98,10 @@ class PairView:
         return split_title(self._reference_names)[0]
 
     @property
-    def reference_labels(self) -> list[tuple[str, str]]:
+    def reference_labels(self) -> tuple[tuple[str, str], ...]:
         """Each reference's name, and what is left of it beside the common title."""
         names = self._reference_names
-        return list(zip(names, split_title(names)[1], strict=True))
+        return tuple(zip(names, split_title(names)[1], strict=True))
 
     @property
     def _reference_names(self) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from django.views.decorators.cache import never_cache
 from ratings.core.blinding import StudyView, without_names
 from ratings.models import Invitation, Rater, Study
 from ratings.raters.journey import Stage, stage_of
+from ratings.work.prepared import Lookup
 
 SESSION_KEY = "invitations"
 CLOSED = "This study has closed. The research team can still delete your data, if you ask."
@@ -19,22 +20,18 @@ ENDED = "Your part in this study has ended, so this page can no longer be saved.
 
 View = Callable[..., HttpResponse]
 
-# Only what rating needs, since building the full query was a fifth of its cost. The rarer pages
-# load other fields as they use them.
+# Only what rating needs. The rarer pages load other fields as they use them.
 _OF_RATER = (
-    "code status route has_share consent_version screened_at briefed_at qualified_at "
+    "study code status route has_share consent_version screened_at briefed_at qualified_at "
     "confirmed_at excluded_at"
 )
 _OF_STUDY = (
     "title contact state paired scripted simulated hidden_names consent_version "
     "code started_at design_json plain_text rounds_state"
 )
-_INVITATIONS = Invitation.objects.select_related("rater__study").only(
-    "expires_at",
-    "revoked_at",
-    *(f"rater__{name}" for name in _OF_RATER.split()),
-    *(f"rater__study__{name}" for name in _OF_STUDY.split()),
-)
+_INVITATIONS = Lookup(Invitation.objects.all(), "token_hash", only="rater expires_at revoked_at")
+_RATERS = Lookup(Rater.objects.all(), "pk", only=_OF_RATER)
+_STUDIES = Lookup(Study.objects.all(), "pk", only=_OF_STUDY)
 
 
 def public(view: View) -> View:
@@ -84,9 +81,13 @@ def forget(request: HttpRequest, rater: Rater) -> None:
 
 def session_invitation(request: HttpRequest, code: str) -> Invitation | None:
     token_hash = request.session.get(SESSION_KEY, {}).get(code)
-    if token_hash is None:
+    invitation = _INVITATIONS.find(token_hash) if token_hash else None
+    rater = _RATERS.find(invitation.rater_id) if invitation else None
+    study = _STUDIES.find(rater.study_id) if rater else None
+    if not (invitation and rater and study):
         return None
-    return next(iter(_INVITATIONS.filter(token_hash=token_hash)), None)
+    invitation.rater, rater.study = rater, study
+    return invitation
 
 
 def why_not(invitation: Invitation) -> str:

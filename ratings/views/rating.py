@@ -27,11 +27,12 @@ from ratings.views.rating_form import (
 )
 from ratings.work import assignments
 from ratings.work.assignments import Entered, IncompleteError, OvertakenError
+from ratings.work.prepared import Lookup
 from ratings.work.shown_pairs import ShownPair, shown_once_started
 
 # A rater in the middle of a pair when the study stops, or its consent changes, loses nothing.
 MAY_SAVE = (Stage.RATING, Stage.PAUSED, Stage.CLOSED, Stage.CONSENT)
-
+_ASSIGNMENTS = Lookup(Assignment.with_offers.all(), "code")
 
 NOT_YOURS = "This is no longer yours to rate. Your personal link leads to your next one."
 OVERTAKEN = "Not saved as a draft: you have submitted this in another tab. Reload to see that."
@@ -113,7 +114,7 @@ def view_of(
 
 def _own(rater: Rater, code: str) -> Assignment | None:
     """An assignment's code is given out only after its rater has started."""
-    assignment = next(iter(Assignment.with_offers.filter(code=code)), None)  # `first` is slower
+    assignment = _ASSIGNMENTS.find(code)
     if assignment is None or assignment.rater_id != rater.pk:
         return None
     assignment.pair = _shown(rater, assignment).pair
@@ -188,7 +189,7 @@ def _form(
     study, sheet = rater.study, assignments.sheet_of(rater, assignment)
     problems = error.problems if isinstance(error, IncompleteError) else None
     entered = replace(entered, entries=sheet.worth_keeping(entered.entries))
-    total = max(rater.assignments.without_training().count(), assignment.position)
+    total = max(assignments.count_of(rater), assignment.position)
     training = assignment.pair.kind if assignment.is_training else ""
     return rater_page(
         request,

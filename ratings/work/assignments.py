@@ -4,16 +4,33 @@ from collections.abc import Container, Mapping
 from dataclasses import asdict, dataclass, field
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import Count, F
 
 from benchmark.core.errors import UserError
 from ratings.core import quality
 from ratings.core.sheet import Sheet
 from ratings.models import Assignment, Pair, Rater, Rating, Study
-from ratings.models.work import AssignmentQuerySet
 from ratings.work import shares
+from ratings.work.prepared import PreparedQuery, update_if
 
 MAX_COMMENT = 10_000
+_NEXT_CODE = PreparedQuery(
+    lambda rater: (
+        Assignment.objects.filter(rater=rater)
+        .unrated()
+        .order_by(F("share").asc(nulls_first=True), "position")
+        .values_list("code")
+    )
+)
+_COUNT = PreparedQuery(
+    lambda rater: (
+        Assignment.objects.filter(rater=rater)
+        .without_training()
+        .values("rater")
+        .annotate(n=Count("pk"))
+        .values_list("n")
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -71,9 +88,14 @@ def sheet_of(rater: Rater, assignment: Assignment) -> Sheet:
 
 def next_code(rater: Rater) -> str | None:
     """The code of the first assignment that is not rated, training first. None if excluded."""
-    if rater.excluded_at:
-        return None
-    return _unrated(rater).values_list("code", flat=True).first()
+    found = None if rater.excluded_at else _NEXT_CODE.first(rater.pk)
+    return found[0] if found else None
+
+
+def count_of(rater: Rater) -> int:
+    """Their assignments, without training."""
+    found = _COUNT.first(rater.pk)
+    return found[0] if found else 0
 
 
 def entered_so_far(assignment: Assignment, sheet: Sheet) -> Entered:
@@ -138,11 +160,13 @@ def store_rating(
     """
     rating = _checked_rating(rater, assignment, entered, skip)
     with transaction.atomic():
-        still_rating = Rater.objects.filter(pk=rater.pk, status=Rater.Status.ACTIVE)
-        if not still_rating.update(active_at=rating.created_at):  # also locks the rater's row
+        is_active = update_if(  # which also locks the rater's row
+            Rater, {"active_at": rating.created_at}, id=rater.pk, status=Rater.Status.ACTIVE
+        )
+        if not is_active:
             raise UserError("Your part in this study has ended, so this could not be stored.")
-        unrated = Assignment.with_offers.filter(pk=assignment.pk, version=0)
-        if not unrated.update(version=1, draft={}, listed=True):
+        rated = {"version": 1, "draft": {}, "listed": True}
+        if not update_if(Assignment, rated, id=assignment.pk, version=0):
             return Submitted(_revise(rater, assignment, rating, seen_version), next_code(rater))
         rating.version = 1
         rating.save()
@@ -171,10 +195,6 @@ def _revise(rater: Rater, assignment: Assignment, rating: Rating, seen_version: 
     version = rating.version if is_new else latest.version
     Assignment.objects.filter(pk=assignment.pk).update(version=version, draft={})
     return is_new
-
-
-def _unrated(rater: Rater) -> AssignmentQuerySet:
-    return rater.assignments.unrated().order_by(F("share").asc(nulls_first=True), "position")
 
 
 def _checked_rating(rater: Rater, assignment: Assignment, entered: Entered, skip: bool) -> Rating:

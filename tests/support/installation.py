@@ -28,7 +28,9 @@ def clean_environment():
 class Installation:
     """On SQLite with no broker, unless it is given their addresses."""
 
-    def __init__(self, home, *, database_url="", broker_url="", lease_seconds=15):
+    def __init__(self, home, *, database_url="", broker_url="", lease_seconds=15, code=None):
+        """`code` is a folder with another version of the product."""
+        self.manage = code / "manage.py" if code else MANAGE
         self.home, self.port, self.processes = Path(home), free_port(), []
         self.url = f"http://127.0.0.1:{self.port}"
         self.env = clean_environment() | {
@@ -37,6 +39,7 @@ class Installation:
             "MEDLEY_LEASE_SECONDS": str(lease_seconds),
             "DATABASE_URL": database_url,
             "CELERY_BROKER_URL": broker_url,
+            **({"PYTHONPATH": str(code)} if code else {}),
         }
 
     def __enter__(self):
@@ -48,18 +51,18 @@ class Installation:
 
     def run(self, *arguments):
         """Run a command to its end, and return its standard output."""
-        done = processes.run([MANAGE, *arguments], self.env, seconds=900)
+        done = processes.run([self.manage, *arguments], self.env, seconds=900)
         assert done.returncode == 0, done.stderr
         return done.stdout
 
     def spawn(self, *arguments, env=None):
-        self.processes.append(processes.Process([MANAGE, *arguments], self.env | (env or {})))
+        self.processes.append(processes.Process([self.manage, *arguments], self.env | (env or {})))
         return self.processes[-1]
 
     def spawn_afresh(self, *arguments, open_files):
         """In a new interpreter, which has loaded no library, and may open so many files."""
         script = self.home / "afresh.py"
-        command = [sys.executable, *map(str, (MANAGE, *arguments))]
+        command = [sys.executable, *map(str, (self.manage, *arguments))]
         script.write_text(
             "import os, resource\n"
             f"resource.setrlimit(resource.RLIMIT_NOFILE, ({open_files}, {open_files}))\n"

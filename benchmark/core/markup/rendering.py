@@ -19,6 +19,7 @@ _TAGS = {
     *formulas.TAGS,
 }
 _ATTRIBUTES = {"*": {"dir", "class", "tabindex", *formulas.ATTRIBUTES}, "a": {"href"}}
+_CLEANER = nh3.Cleaner(tags=_TAGS, attributes=_ATTRIBUTES)
 _COLUMN_GAP = re.compile(r"\S {3,}+\S[^\n]*+")
 # One line with nothing that Markdown acts on. Most of a rating page is such text, and parsing it
 # would be most of the page's cost.
@@ -48,7 +49,7 @@ def to_html(text: str, *, links: bool = False) -> str:
         in_proportion = len(rendered) <= MAX_GROWTH * len(source) + 1000
         whole = links or not _lost(source, tokens, lines)
         html.append(rendered if in_proportion and whole else as_written(source.strip("\n")))
-    return nh3.clean("".join(html), tags=_TAGS, attributes=_ATTRIBUTES)
+    return _CLEANER.clean("".join(html))
 
 
 def _blocks(tokens: Sequence[Token], lines: int) -> Iterator[tuple[int, int, Sequence[Token]]]:
@@ -64,7 +65,9 @@ def _lost(source: str, tokens: Sequence[Token], lines: Sequence[str]) -> bool:
     """Whether the source has a character that is neither shown nor a mark that was acted on."""
     if _is_laid_out_with_spaces(source, tokens):
         return True
-    kept = Counter("".join(_accounted_for(tokens, lines)))
+    if (accounted_for := "".join(_accounted_for(tokens, lines))).split() == source.split():
+        return False
+    kept = Counter(accounted_for)
     if any(token.type == "table_open" for token in tokens):
         kept["|"] = len(source)
     return any(not character.isspace() for character in Counter(source) - kept)
