@@ -16,6 +16,7 @@ from benchmark.core.errors import UserError
 from benchmark.core.json_text import storable
 from benchmark.core.tables.files import NamedSource
 from benchmark.models import Import, ImportFile
+from benchmark.queue import file_parts
 
 PARAMETER = "import"
 KEPT_FOR = timedelta(hours=1)
@@ -41,13 +42,7 @@ def change(
     held: Import, files: Mapping[str, Sequence["UploadedFile[bytes]"]], **changes: Any
 ) -> None:
     """`files` take the place of those of their fields. One that has been agreed stays as it is."""
-    packed = [
-        ImportFile(
-            held=held, field=field, name=storable(file.name or "upload"), content=_packed(file)
-        )
-        for field, chosen in files.items()
-        for file in chosen
-    ]
+    packed = [_stored(held, field, upload) for field, chosen in files.items() for upload in chosen]
     with transaction.atomic():
         waiting = Import.objects.filter(pk=held.pk, task="")
         if waiting.update(**changes, version=F("version") + 1, preview=b"", used_at=timezone.now()):
@@ -59,14 +54,14 @@ def change(
 def files_of(held: Import) -> dict[str, list[NamedSource]]:
     """By field. Whoever reads one fetches it, so that the web process need not."""
     files: dict[str, list[NamedSource]] = {}
-    for pk, field, name in held.files.order_by("pk").values_list("pk", "field", "name"):
-        files.setdefault(field, []).append(NamedSource(partial(content_of, pk), name))
+    for code, field, name in held.files.order_by("pk").values_list("code", "field", "name"):
+        files.setdefault(field, []).append(NamedSource(partial(content_of, code), name))
     return files
 
 
-def content_of(file_id: int) -> bytes:
-    content = ImportFile.objects.filter(pk=file_id).values_list("content", flat=True).first()
-    if content is None:
+def content_of(code: str) -> bytes:
+    content = file_parts.read(code)
+    if not ImportFile.objects.filter(code=code).exists():
         raise UserError(GONE)
     return zlib.decompress(content)
 
@@ -74,8 +69,12 @@ def content_of(file_id: int) -> bytes:
 def clear_old() -> None:
     if (old := Import.objects.filter(used_at__lte=timezone.now() - KEPT_FOR)).exists():
         old.delete()
+    file_parts.delete_unowned()
 
 
-def _packed(file: "UploadedFile[bytes]") -> bytes:
+def _stored(held: Import, field: str, upload: "UploadedFile[bytes]") -> ImportFile:
+    """Store its parts, and return the row that is to own them."""
+    file = ImportFile(held=held, field=field, name=storable(upload.name or "upload"))
     packer = zlib.compressobj(1)
-    return b"".join([*map(packer.compress, file.chunks()), packer.flush()])
+    file_parts.write(file.code, b"".join([*map(packer.compress, upload.chunks()), packer.flush()]))
+    return file

@@ -4,7 +4,7 @@ from benchmark.models.published import PublishedScore
 from benchmark.models.queue import Attempt, Call, Endpoint, Job, JobModel, Worker
 from benchmark.models.runs import CaseRun, Judgement, Run, RunJudge
 from benchmark.models.tasks import SentForm, Task
-from benchmark.models.uploads import Import, ImportFile
+from benchmark.models.uploads import FilePart, Import, ImportFile
 from benchmark.models.versions import AnchorCase, Anchoring, Audit
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "CaseRun",
     "Dataset",
     "Endpoint",
+    "FilePart",
     "Import",
     "ImportFile",
     "Job",

@@ -36,7 +36,18 @@ class ImportFile(models.Model):
     held = models.ForeignKey(Import, models.CASCADE, related_name="files")
     field = models.CharField(max_length=50)
     name = models.TextField()
-    content = models.BinaryField(help_text="Compressed.")
+    code = models.CharField(max_length=32, default=held_code, help_text="Of its compressed parts.")
 
     def __str__(self) -> str:
         return self.name
+
+
+class FilePart(models.Model):
+    """A piece of an import's file or of a task's arguments. See `benchmark.queue.file_parts`."""
+
+    code = models.CharField(max_length=32, db_index=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return self.code

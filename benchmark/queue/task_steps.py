@@ -17,7 +17,7 @@ from benchmark.core import progress
 from benchmark.core.errors import UserError
 from benchmark.models import Task
 from benchmark.models.tasks import TaskQuerySet
-from benchmark.queue import leases
+from benchmark.queue import file_parts, leases
 from benchmark.queue.tasks import CancelledError, TaskKind, TryAgainError, pickled, unpickled
 
 TRIES_IF_CUT_OFF, TRIES_IF_ASKED = 3, 6
@@ -93,6 +93,7 @@ def _call(task: Task) -> Any:
     ):
         raise UserError(f"It was cut off, perhaps for lack of memory. {_what_was_stored(task)}")
     stored = bytes(held(task).values_list("arguments", flat=True).get())
+    stored = stored or file_parts.read(task.code)
     args, kwargs = unpickled(stored) if task.is_heavy else json.loads(stored)
     return kind.function(*args, **kwargs)
 
@@ -122,7 +123,8 @@ def _what_was_stored(task: Task) -> str:
 
 
 def _finish(task: Task, **outcome: object) -> None:
-    held(task).update(due_at=None, token="", arguments=b"", **outcome)
+    if held(task).update(due_at=None, token="", arguments=b"", **outcome):
+        file_parts.delete(task.code)
 
 
 def forget_old() -> None:

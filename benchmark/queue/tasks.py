@@ -26,7 +26,8 @@ from django.http import HttpRequest
 
 from benchmark.core.errors import UserError
 from benchmark.models import Task
-from benchmark.models.tasks import TaskQuerySet
+from benchmark.models.tasks import TaskQuerySet, task_code
+from benchmark.queue import file_parts
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -91,12 +92,17 @@ class TaskKind(Generic[Arguments, Result]):
 
     def start(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Task:
         """Add the task, and do not wait for it."""
-        request, arguments = current_request.get(), [args, kwargs]
+        request, code, given = current_request.get(), task_code(), [args, kwargs]
+        arguments = pickled(given) if self.is_heavy else json.dumps(given).encode()
+        if len(arguments) > file_parts.PART_BYTES:  # SQLite writes a whole row again at each change
+            file_parts.write(code, arguments)
+            arguments = b""
         added = Task.objects.create(
+            code=code,
             kind=self.name,
             title=self.title,
             is_heavy=self.is_heavy,
-            arguments=pickled(arguments) if self.is_heavy else json.dumps(arguments).encode(),
+            arguments=arguments,
             owner=request.user if request and isinstance(request.user, User) else None,
             subject=self.subject_of(kwargs[self.subject]) if self.subject else "",
         )

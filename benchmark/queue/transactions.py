@@ -42,9 +42,13 @@ def update_each(model: type[Model], fields: Sequence[str], rows: Iterable[Sequen
 
 
 def batches_to_write(rows: Sequence[_Row], *, step: str = "") -> Iterator[Sequence[_Row]]:
-    """With pauses on SQLite, whose waiting writers would never find the gaps between them."""
     batches = batches_of(rows)
-    for number, batch in enumerate(in_step(step, batches) if step else batches):
+    return in_turns(in_step(step, batches) if step else batches)
+
+
+def in_turns(writes: Iterable[_Row]) -> Iterator[_Row]:
+    """With pauses on SQLite, whose waiting writers would never find the gaps between them."""
+    for number, each in enumerate(writes):
         if number and connection.vendor == "sqlite" and not connection.in_atomic_block:
             time.sleep(_PAUSE_SECONDS)
-        yield batch
+        yield each

@@ -23,6 +23,7 @@ _NOT_DATA = {
         "benchmark.worker",
         "benchmark.import",
         "benchmark.importfile",
+        "benchmark.filepart",
         "medley_site.backup",
     ),
     *("benchmark.heldfile", "benchmark.heldupload"),  # as format 2 calls them

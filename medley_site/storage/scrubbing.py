@@ -8,7 +8,7 @@ from django.db import connection
 from benchmark.models import Task
 from medley_site.storage.database import automatic_backups
 
-_QUICK_TO_REWRITE = 100_000_000  # bytes
+_QUICK_TO_REWRITE = 25_000_000  # bytes
 
 
 def scrub(*, keep_backups: bool = False, **_: Any) -> None:

@@ -85,20 +85,32 @@ def decide(*, study: Study, spans: Q, strike: bool, by: Actor) -> int:
 @task("Changing what is hidden", subject="study", resumes=True)
 def strike_phrase(*, study: Study, phrase: str, by: Actor) -> int:
     """Strike every use of any phrase, listed or not. Return in how many places."""
-    if not 2 <= len(phrase := phrase.strip()) <= MAX_PHRASE:
-        raise UserError(f"A phrase to strike needs 2 to {MAX_PHRASE} characters.")
+    check_phrases(study, strike=[phrase := phrase.strip()])
     with before_rating_starts(study):
         for batch in batches_to_write(list(_unlisted_uses(study, phrase, study.pairs.all()))):
             MarkedSpan.objects.bulk_create(batch)
-    if not study.spans.filter(spans := Q(phrase=phrase_key(phrase))).exists():
-        raise UserError(f"No text of this study holds '{phrase}'.")
-    return decide(study=study, spans=spans, strike=True, by=by)
+    return decide(study=study, spans=Q(phrase=phrase_key(phrase)), strike=True, by=by)
 
 
 def keep_phrase(*, study: Study, phrase: str, by: Actor) -> int:
-    if not study.spans.filter(spans := Q(phrase=phrase_key(phrase))).exists():
-        raise UserError(f"'{phrase}' is not among the phrases that are struck or suspect.")
-    return decide(study=study, spans=spans, strike=False, by=by)
+    check_phrases(study, keep=[phrase])
+    return decide(study=study, spans=Q(phrase=phrase_key(phrase)), strike=False, by=by)
+
+
+def check_phrases(study: Study, *, strike: Sequence[str] = (), keep: Sequence[str] = ()) -> None:
+    """Refuse one that the texts lack, before any is acted on."""
+
+    def is_listed(phrase: str) -> bool:
+        return study.spans.filter(phrase=phrase_key(phrase)).exists()
+
+    for phrase in map(str.strip, strike):
+        if not 2 <= len(phrase) <= MAX_PHRASE:
+            raise UserError(f"A phrase to strike needs 2 to {MAX_PHRASE} characters.")
+        if not (is_listed(phrase) or any(_unlisted_uses(study, phrase, study.pairs.all()))):
+            raise UserError(f"No text of this study holds '{phrase}'.")
+    for phrase in keep:
+        if not is_listed(phrase):
+            raise UserError(f"'{phrase}' is not among the phrases that are struck or suspect.")
 
 
 def repeat_decisions(

@@ -204,16 +204,36 @@ def _ask_for_first_ratings(study: Study, offered: Counter[int]) -> None:
     update_each(Quota, ["wanted"], [(n + chosen.get(pair, 0), pair) for pair, n in offered.items()])
 
 
-def ask_for_rounds(study: Study, *, up_to: int) -> None:
-    """Want every pair of the first `up_to` rounds rated. It remains to apply the rule."""
+def offer_round(study: Study, number: int) -> Counter[int]:
+    """Deal the spare pairs up to that round as offers, and count them. It needs no lock."""
+    pairs = sorted(marked_pairs(_spare_up_to(study, number)), key=lambda pair: pair.order)
+    return offers.offer_pairs(study, pairs, panel_size=study.panel_size) if pairs else Counter()
+
+
+def _spare_up_to(study: Study, number: int) -> QuerySet[Pair]:
+    cases = study.design.rounds[:number][-1]
+    return study.pairs.filter(kind=Pair.Kind.SPARE, order__range=(1, cases))
+
+
+def _held_offers(study: Study, pairs: QuerySet[Pair]) -> Counter[int]:
+    """How often each is offered. Nobody can discard those until this transaction ends."""
+    found = Assignment.with_offers.filter(study=study, pair__in=pairs, occasion=1).order_by("pk")
+    return Counter(found.select_for_update(of=["self"]).values_list("pair", flat=True))
+
+
+def ask_for_rounds(study: Study, *, up_to: int, offered: Counter[int] | None = None) -> None:
+    """Want every pair of the first `up_to` rounds rated. It remains to apply the rule.
+
+    `offered` is what `offer_round` gave for the last of them. It is used if it still stands.
+    """
     rounds = study.design.rounds
     quotas.resume_rounds(study, cases=rounds[:up_to][-1])
-    for cases in rounds[:up_to]:
-        due = study.pairs.filter(kind=Pair.Kind.SPARE, order__range=(1, cases))
-        if pairs := sorted(marked_pairs(due), key=lambda pair: pair.order):
-            offered = offers.offer_pairs(study, pairs, panel_size=study.panel_size)
-            due.update(kind=Pair.Kind.DRAWN)
-            _ask_for_first_ratings(study, offered)
+    for number in range(1, min(up_to, len(rounds)) + 1):
+        due = _spare_up_to(study, number)
+        stands = offered and _held_offers(study, due) == offered
+        counts = offered if offered and stands else offer_round(study, number)
+        due.update(kind=Pair.Kind.DRAWN)
+        _ask_for_first_ratings(study, counts)
     is_held_back = Q(kind=Pair.Kind.SPARE) | Q(quota__waived__gt=0)
     study.more_to_come = study.pairs.filter(is_held_back, order__range=(1, rounds[-1])).exists()
     study.save(update_fields=["more_to_come"])

@@ -7,7 +7,7 @@ from benchmark.core.errors import UserError
 from benchmark.models import Job
 from benchmark.queue import jobs
 from benchmark.queue.tasks import task
-from ratings.models import Guidance, Rater, Rating, Study
+from ratings.models import Guidance, Invitation, Mail, Rater, Rating, Study
 from ratings.safeguards.audit_log import Actor, record
 from ratings.safeguards.erasure import personal_data_erased
 from ratings.safeguards.study_lock import locked
@@ -28,17 +28,15 @@ def require_no_ratings(study: Study) -> None:
 def delete_study(*, study: Study, by: Actor) -> None:
     """Delete it for good, with its raters and its judges' scores. Linked studies stay.
 
-    It is gone for everyone at once. Its pairs are then cleared away in short transactions.
+    It is gone for everyone at once. Its rows are then cleared away in short transactions.
     """
     with locked(study):
-        # A rater who is submitting holds their assignment, and is waited for.
-        list(study.assignments.exclude(rater=None).select_for_update().values("pk"))
+        study.raters.update(status=Rater.Status.WITHDRAWN)  # it waits for one who is submitting
         require_no_ratings(study)
         _stop_judges(study)
-        handed_on = _unlink(study, by)
-        study.raters.all().delete()
-        for later, earlier in handed_on:
-            Rater.objects.filter(pk=later).update(earlier=earlier)
+        _unlink(study, by)
+        for model in (Invitation, Mail):
+            model.objects.filter(rater__study=study).delete()
         making.hide_for_good(study)
     making.discard(Study.objects.filter(pk=study.pk))
     transaction.on_commit(lambda: personal_data_erased.send(sender=Study, keep_backups=True))
@@ -60,9 +58,11 @@ def _stop_judges(study: Study) -> None:
         jobs.abandon(job)
 
 
-def _unlink(study: Study, by: Actor) -> list[tuple[int, int]]:
-    """The raters who came through this study to a later one, each with who they were before it."""
+def _unlink(study: Study, by: Actor) -> None:
+    """A rater who came through this study to a later one is linked to who they were before it."""
     for linked in filter(None, [study.follows, *study.sequels.all()]):
         record(linked, by, f"Deleted the linked study {study.slug}")
-    carried = Rater.objects.filter(earlier__study=study, earlier__earlier__isnull=False)
-    return list(carried.values_list("pk", "earlier__earlier"))
+    carried = list(Rater.objects.filter(earlier__study=study).values_list("pk", "earlier__earlier"))
+    study.raters.update(earlier=None)
+    for later, earlier in carried:
+        Rater.objects.filter(pk=later).update(earlier=earlier)

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
+from django.db import transaction
 from django.db.models import Count, F, Max, Q, QuerySet
 
 from benchmark.queue.transactions import batches_to_write
@@ -105,7 +106,10 @@ def discard(assignments: QuerySet[Assignment]) -> None:
     """Delete the offers among these, in short transactions."""
     unlisted = assignments.filter(listed=False, version=0)
     for batch in batches_to_write(list(unlisted.values_list("pk", flat=True))):
-        Assignment.with_offers.filter(pk__in=batch, listed=False).delete()
+        still_unlisted = Assignment.with_offers.filter(pk__in=batch, listed=False).order_by("pk")
+        with transaction.atomic():  # so that none is listed between being found and deleted
+            own = list(still_unlisted.select_for_update().values_list("pk", flat=True))
+            Assignment.with_offers.filter(pk__in=own).delete()
 
 
 def offer_to_raters(study: Study, pairs: Iterable[Pair]) -> None:

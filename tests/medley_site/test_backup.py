@@ -55,7 +55,9 @@ def test_every_table_but_live_workers_and_unconfirmed_uploads_is_backed_up():
         for model in apps.get_app_config(app).get_models(include_auto_created=True)
     }
     saved = {schema.label(model) for model in schema.data_models(schema.known())}
-    assert ours - saved == {"benchmark.worker", "benchmark.import", "benchmark.importfile"}
+    assert ours - saved == {
+        f"benchmark.{name}" for name in ("worker", "import", "importfile", "filepart")
+    }
 
 
 def test_a_restore_gives_back_every_value_and_sign_in(saved, researcher_client):

@@ -28,7 +28,6 @@ from ratings.reports import exports, joined
 from ratings.reports.downloads import write_files
 from ratings.reports.quotes import quotes_of
 from ratings.reports.study_analysis import SLICES
-from ratings.safeguards.study_lock import locked
 from ratings.stats.report.formats import text_table
 from ratings.studies import (
     blinding_review,
@@ -189,13 +188,13 @@ class Command(MedleyCommand):
             self.stdout.write("\t".join(columns + labels))
 
     def _blinding(self, study: Study, options: dict[str, Any]) -> None:
-        with locked(study):
-            for phrase in options["strike"]:
-                blinding_review.strike_phrase(study=study, phrase=phrase, by=None)
-            for phrase in options["keep"]:
-                blinding_review.keep_phrase(study=study, phrase=phrase, by=None)
-            if remedy := options["giveaways"]:
-                self._note(remedy_giveaways(study=study, remedy=remedy, by=None))
+        blinding_review.check_phrases(study, strike=options["strike"], keep=options["keep"])
+        for phrase in options["strike"]:
+            blinding_review.strike_phrase(study=study, phrase=phrase, by=None)
+        for phrase in options["keep"]:
+            blinding_review.keep_phrase(study=study, phrase=phrase, by=None)
+        if remedy := options["giveaways"]:
+            self._note(remedy_giveaways(study=study, remedy=remedy, by=None))
         for line in blinding_lines(study):
             self.stdout.write(line)
         if found := giveaways.unaccepted(study):

@@ -1,10 +1,12 @@
 """Taking a study's looks, and going on or stopping."""
 
+from collections import Counter
 from datetime import timedelta
 from itertools import chain
 
 from django.conf import settings as django_settings
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 from benchmark.core.errors import UserError
@@ -52,18 +54,23 @@ def start_if_due(study: Study) -> None:
 def advance(*, study: Study) -> list[TakenLook]:
     """Take each look whose round is complete, and return those. Anyone may call it at any time.
 
-    A look is computed without the lock, and stored only if what it rests on has not changed.
+    A look is computed and its next round dealt without the lock. They are stored only if what
+    they rest on has not changed.
     """
     taken: list[TakenLook] = []
     while look := study.rounds_state and _due_look(Study.objects.get(pk=study.pk)):
         study.refresh_from_db()
         grounds, found = _grounds(study, look), _compute(study, look)
+        goes_on = study.rounds_state == Study.Rounds.RUNNING and not found.decisive
+        offered = dealing.offer_round(study, look.number + 2) if goes_on else Counter()
         with locked(study):
             study.refresh_from_db()
-            if _due_look(study) == look and _grounds(study, look) == grounds:
+            if _is_still_due(study, look) and _grounds(study, look) == grounds:
                 taken.append(_store(study, look, found))
                 if study.rounds_state == Study.Rounds.RUNNING:
-                    _go_on_or_stop(study)
+                    _go_on_or_stop(study, offered)
+    if study.rounds_state == Study.Rounds.RUNNING and study.looks.exists():
+        running.score_new_cases(study)
     return taken
 
 
@@ -105,13 +112,22 @@ def _due_look(study: Study) -> PlannedLook | None:
     return look if look and readiness.is_ready(study, look) else None
 
 
+def _is_still_due(study: Study, look: PlannedLook) -> bool:
+    """For a look whose grounds are the same. Reading the judge's scores again would take long."""
+    return readiness.next_look(study) == look and not any(readiness.missing_ratings(study, look))
+
+
 def _grounds(study: Study, look: PlannedLook) -> list[object]:
+    """What the look and the next round rest on. Scores are compared as text, which is quick."""
     pairs, judge = readiness.pairs_of(study, look), readiness.judge_in_question(study)
     ratings = Rating.objects.filter(assignment__pair__in=pairs, assignment__rater__excluded_at=None)
     scores = listing.scores_of(study).filter(judge=judge, response__pair__in=pairs)
+    as_text = Cast("scores", TextField())
     return [
         judge,
-        *(list(each.order_by("pk").values_list("pk", "scores")) for each in (ratings, scores)),
+        list(shares.working_raters(study).order_by("pk").values_list("pk")),
+        study.panel_size,
+        *(list(each.order_by("pk").values_list("pk", as_text)) for each in (ratings, scores)),
     ]
 
 
@@ -168,16 +184,15 @@ def tell_researchers(look_id: int) -> None:
             send("ratings/studies/look_mail.txt", context, to)
 
 
-def _go_on_or_stop(study: Study) -> None:
+def _go_on_or_stop(study: Study, offered: Counter[int]) -> None:
     course = course_of(study)
     if course.last_look:
         record(study, SYSTEM, "Stopped the rounds")
         _stop(study, Study.Rounds.STOPPED)
         return
     were_busy = set(progress.unfinished_raters(study))
-    dealing.ask_for_rounds(study, up_to=len(course.looks) + 2)
+    dealing.ask_for_rounds(study, up_to=len(course.looks) + 2, offered=offered)
     workloads.deal_and_tell(study, but=were_busy)
-    running.score_new_cases(study)
 
 
 def _stop(study: Study, state: str) -> None:

@@ -45,6 +45,11 @@ def is_ready(study: Study, look: PlannedLook) -> bool:
 
 def obstacles(study: Study, look: PlannedLook) -> Iterator[str]:
     """In words, and the cheapest to find first."""
+    yield from missing_ratings(study, look)
+    yield from _of_the_judge(study, pairs_of(study, look))
+
+
+def missing_ratings(study: Study, look: PlannedLook) -> Iterator[str]:
     pairs = pairs_of(study, look)
     first_time = study.assignments.planned().filter(pair__in=pairs, occasion=1)
     left = first_time.unrated()
@@ -56,7 +61,6 @@ def obstacles(study: Study, look: PlannedLook) -> Iterator[str]:
         yield f"{counted(places, 'place')} that no rater has taken"
     if not (by_raters or places):
         yield from _too_few_raters(pairs, look, least=1 if study.design.require else 2)
-    yield from _of_the_judge(study, pairs)
 
 
 def never_filled(study: Study, look: PlannedLook) -> QuerySet[Assignment]:

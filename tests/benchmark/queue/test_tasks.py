@@ -1,16 +1,18 @@
 """Tasks: taking turns, errors, cancelling, being cut off, and showing their progress."""
 
 import threading
+from datetime import timedelta
 
 import pytest
 from django.contrib.auth.models import User
 from django.db import connection
 from django.test import Client
+from django.utils import timezone
 
 from benchmark.core.errors import SettingError, UserError
 from benchmark.core.progress import begin_step, begin_storing
-from benchmark.models import Task
-from benchmark.queue import task_steps, tasks
+from benchmark.models import FilePart, Task
+from benchmark.queue import file_parts, task_steps, tasks
 from ratings.models import Study
 from tests.support.forms import press
 from tests.support.tasks import time_passes, work_tasks
@@ -43,6 +45,19 @@ def test_tasks_with_one_subject_take_turns_and_read_their_rows_afresh(researcher
     work_tasks()
     assert tasks.collect(second).first_name == "ab"
     assert list(Task.objects.all()) == [first]
+
+
+def test_large_arguments_are_kept_in_parts_until_the_task_ends(researcher, monkeypatch):
+    monkeypatch.setattr(file_parts, "PART_BYTES", 40)
+    started, cancelled = (rename.start(user=researcher, name="abc" * 40) for _ in range(2))
+    tasks.cancel(Task.objects.filter(pk=cancelled.pk))
+    FilePart.objects.update(created_at=timezone.now() - timedelta(hours=1))
+    file_parts.delete_unowned()
+    assert set(FilePart.objects.values_list("code", flat=True)) == {started.code}
+    assert FilePart.objects.count() > 3
+    work_tasks()
+    assert tasks.collect(started).first_name == "abc" * 40
+    assert not FilePart.objects.exists()
 
 
 def test_an_error_arrives_with_its_type_and_field(researcher):

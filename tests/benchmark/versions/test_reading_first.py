@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from benchmark.forms import imports
-from benchmark.models import AnchorCase, Anchoring, Import, ImportFile
+from benchmark.models import AnchorCase, Anchoring, FilePart, Import, ImportFile
 from tests.support.uploading import UploadPage, files
 
 CASES = "id,Story,text\na,A long story,<b>note</b>\nb,Another story,second note\n"
@@ -99,8 +99,10 @@ def test_a_file_is_kept_for_its_owner_alone_and_briefly(page):
     page.client, page.hidden = own, before
     Import.objects.update(used_at=timezone.now() - imports.KEPT_FOR - timedelta(seconds=1))
     assert "no longer kept" in page.send("agree").text
+    FilePart.objects.update(created_at=timezone.now() - imports.KEPT_FOR)
     imports.clear_old()
     assert not ImportFile.objects.exists()
+    assert not FilePart.objects.exists()
     assert not Anchoring.objects.exists()
 
 

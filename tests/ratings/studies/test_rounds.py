@@ -14,13 +14,13 @@ from benchmark.llm.scripted import KEYWORD_JUDGE
 from benchmark.models import Call
 from benchmark.queue import jobs
 from ratings.judges import listing, running
-from ratings.models import JudgeScore, Mail, Rating, Study
-from ratings.raters import departures, submitting
+from ratings.models import Assignment, JudgeScore, Mail, Rating, Study
+from ratings.raters import departures, submitting, workloads
 from ratings.reports import study_report_json, study_report_text
-from ratings.studies import extending
+from ratings.studies import dealing, extending
 from ratings.studies.rounds import looking
 from ratings.studies.rounds.standing import standing_of
-from ratings.work import assignments, shares
+from ratings.work import assignments, offers, shares
 from tests.ratings.work.test_shares import at_once
 from tests.support.rounds import CONTRARY, answers, panel, pool_with_a_judge, work
 from tests.support.study_fixtures import JUDGE
@@ -252,7 +252,7 @@ def test_a_look_that_kill_9_cuts_off_is_taken_once_afterwards(in_rounds):
         work(rater, 6)
 
     def die_at_the_last_step():
-        running.score_new_cases = lambda _: os.kill(os.getpid(), signal.SIGKILL)
+        workloads.deal_and_tell = lambda *_, **__: os.kill(os.getpid(), signal.SIGKILL)
         looking.advance(study=study)
 
     connection.close()
@@ -263,6 +263,22 @@ def test_a_look_that_kill_9_cuts_off_is_taken_once_afterwards(in_rounds):
     assert (study.looks.count(), study.assignments.count()) == (0, 3 * 12)
     looking.start_due_looks(), looking.start_due_looks()
     assert (study.looks.count(), study.assignments.count()) == (1, 3 * 18)
+
+
+def test_a_round_whose_offers_were_discarded_is_dealt_again(in_rounds, monkeypatch):
+    study, offer_round = in_rounds(BORDERLINE), dealing.offer_round
+
+    def offered_and_lost(study, number):
+        monkeypatch.undo()
+        offered = offer_round(study, number)
+        offers.discard(Assignment.with_offers.filter(study=study))
+        return offered
+
+    for rater in panel(study):
+        work(rater, 6)
+    monkeypatch.setattr(dealing, "offer_round", offered_and_lost)
+    looking.advance(study=study)
+    assert study.assignments.exclude(rater=None).count() == study.assignments.count() == 3 * 18
 
 
 def test_cases_that_a_report_had_shown_give_no_clean_verdict(in_rounds):
