@@ -83,10 +83,8 @@ def _roles_of(sheet: Sheet, chosen: Mapping[str, str]) -> dict[str, str]:
 def _check(sheet: Sheet, roles: Sequence[str]) -> None:
     if "vignette" not in roles:
         raise UnclearTable(
-            (
-                f"{sheet.name} has no 'vignette' column. Its columns are "
-                f"{quoted(list(sheet.columns))}."
-            ),
+            f"{sheet.name} has no 'vignette' column. Its columns are "
+            f"{quoted(list(sheet.columns))}.",
             hint="Use --role HEADER=vignette.",
         )
     if twice := [role for role in roles if roles.count(role) > 1]:

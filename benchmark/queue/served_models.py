@@ -18,14 +18,14 @@ def check_served_model(call: Call, served: str) -> str:
     if model.served_model:
         return (
             f"{model.name} was answered by {model.served_model}, and now by {served}. "
-            f"Serve the first again, or give the new one a name of its own."
+            "Serve the first again, or give the new one a name of its own."
         )
     others = JobModel.objects.filter(endpoint=model.endpoint_id, served_model=served)
     for other in others.exclude(name=model.name):
         if not (_is_named_by(model, served) and _is_named_by(other, served)):
             return (
                 f"{model.name} and {other.name} are both answered by {served}. "
-                f"Serve each its own model, or use one name."
+                "Serve each its own model, or use one name."
             )
     JobModel.objects.filter(pk=model.pk).update(served_model=served)
     return ""

@@ -59,7 +59,7 @@ def _proxy_problems(said: Forwarding) -> list[str]:
         ),
         f"MEDLEY_PROXIES is {counted}, but X-Forwarded-For shows only {hops}. A visitor could "
         "claim any address.": 0 < hops < counted,
-        f"X-Forwarded-For holds only this machine's address. Unless this visit came from here, "
+        "X-Forwarded-For holds only this machine's address. Unless this visit came from here, "
         f"an inner proxy drops what the outer one says, {shared}.": bool(
             said.visitor and said.visitor.is_loopback and not is_this_machine(settings.MEDLEY_URL)
         ),

@@ -31,10 +31,8 @@ def read_winner(said: str, *, names_a: bool, names_b: bool, is_exported: bool) -
         return by_name
     if by_word is None and not (is_missing(said) or says_not_applicable(said)):
         raise UserError(
-            (
-                f"the winner is {said[:60]!r}, not a, b, tie or one of the two systems. Say what "
-                f"it stands for."
-            ),
+            f"the winner is {said[:60]!r}, not a, b, tie or one of the two systems. Say what "
+            "it stands for.",
             field="values",
             hint="Use --value OLD=NEW, such as --value 1=a.",
         )

@@ -219,7 +219,7 @@ def _changed_rows(
         if new and judge in run_here:
             raise UserError(
                 f"{given[0].where}: '{judge}' is run here, so scores cannot be added to it. Import "
-                f"them under another name."
+                "them under another name."
             )
         if new:
             notes = "\n\n".join(

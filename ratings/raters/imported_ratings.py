@@ -190,10 +190,8 @@ class _ImportedPanel:
         if new and rater and person not in self._by_name:
             raise _refusal(
                 new,
-                (
-                    f"{rater} is a rater of this study, who has not given these scores. If this is "
-                    f"someone else, give them another name."
-                ),
+                f"{rater} is a rater of this study, who has not given these scores. If this is "
+                "someone else, give them another name.",
             )
         return _Addition(
             person, rater, {turn: (stored.get(turn), cells) for turn, cells in new.items()}
@@ -203,10 +201,8 @@ class _ImportedPanel:
         if stored := self._spellings.get(name_key(person)):
             raise _refusal(
                 work,
-                (
-                    f"is {person!r} the rater {stored!r}, who was imported earlier? Say that the "
-                    f"name stands for that one, or for another."
-                ),
+                f"is {person!r} the rater {stored!r}, who was imported earlier? Say that the "
+                "name stands for that one, or for another.",
             )
 
     def _require_not_erased(self, person: str, work: Work) -> None:
@@ -220,10 +216,8 @@ class _ImportedPanel:
             ):
                 raise _refusal(
                     work,
-                    (
-                        f"{person!r} has all the scores of {rater}, whose name was erased. Leave "
-                        f"their rows out, or they would count twice."
-                    ),
+                    f"{person!r} has all the scores of {rater}, whose name was erased. Leave "
+                    "their rows out, or they would count twice.",
                 )
 
 
@@ -239,7 +233,7 @@ def _new_cells(
         if old.get(cell, each.score) != each.score:
             raise UserError(
                 f"{each.where}: this rater has another answer on '{each.key}' stored already, and "
-                f"it is never overwritten."
+                "it is never overwritten."
             )
     return {cell: each for cell, each in given.items() if cell not in old}
 

@@ -151,9 +151,7 @@ def check_pattern(pattern: str, known: Collection[str]) -> None:
     if not 0 < len(fields) <= 4 or any(each.strip("_") and each not in known for each in fields):
         names = ", ".join(f"{{{each}}}" for each in known)
         raise UserError(
-            (
-                f"The pattern {pattern!r} needs one to four of {names}, or {{_}} for a part to "
-                f"pass over."
-            ),
+            f"The pattern {pattern!r} needs one to four of {names}, or {{_}} for a part to "
+            "pass over.",
             field="pattern",
         )

@@ -126,10 +126,8 @@ def _text_rows(
             yield from _delimited_rows(text, sample, name, separator)
     except UnicodeError:
         raise UserError(
-            (
-                f"{name} is not text in the encoding {encoding}. Save it as UTF-8, or name its "
-                f"encoding."
-            ),
+            f"{name} is not text in the encoding {encoding}. Save it as UTF-8, or name its "
+            "encoding.",
             field="encoding",
             hint="Use --encoding NAME.",
         ) from None

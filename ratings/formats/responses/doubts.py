@@ -116,7 +116,7 @@ def _no_response(sheet: _Sheet) -> Iterator[UnclearTable]:
     if not sheet.layout.responses:
         found = quoted(list(sheet.file.sheet.columns))
         yield sheet.asking(
-            f"there is no 'response' column. Give that role to the one with the text to rate. Its "
+            "there is no 'response' column. Give that role to the one with the text to rate. Its "
             f"columns are {found}."
         )
 
@@ -129,10 +129,8 @@ def _raw_reply(sheet: _Sheet) -> Iterator[UnclearTable]:
         )
         if any(map(_ENVELOPE.search, objects)):
             yield sheet.asking(
-                (
-                    f"{header!r} holds a provider's whole reply, which would tell raters the "
-                    f"model. Give the role 'response' to the field with the text alone."
-                ),
+                f"{header!r} holds a provider's whole reply, which would tell raters the "
+                "model. Give the role 'response' to the field with the text alone.",
                 column,
             )
         # A `model` that changes from case to case, as a car's would, is part of the answer.
@@ -144,10 +142,8 @@ def _raw_reply(sheet: _Sheet) -> Iterator[UnclearTable]:
             and (are_few or any(map(_has_a_brand, names)))
         ):
             yield sheet.asking(
-                (
-                    f"{header!r} holds JSON that names a model. Give the role 'response' to the "
-                    f"field with the text alone, or to this column if raters should read all of it."
-                ),
+                f"{header!r} holds JSON that names a model. Give the role 'response' to the "
+                "field with the text alone, or to this column if raters should read all of it.",
                 column,
             )
 
@@ -214,10 +210,8 @@ def _missed_system(sheet: _Sheet) -> Iterator[UnclearTable]:
         ) and not re.search("judge|grader", column)
         if len(names) > 1 and (are_models or column in ("generator", "llm", "engine", "provider")):
             yield sheet.asking(
-                (
-                    f"does {sheet.file.headers[column]!r} say who wrote the response? Give it the "
-                    f"role 'system', or 'unused'."
-                ),
+                f"does {sheet.file.headers[column]!r} say who wrote the response? Give it the "
+                "role 'system', or 'unused'.",
                 column,
             )
 
@@ -236,10 +230,8 @@ def _missed_prompt(sheet: _Sheet) -> Iterator[UnclearTable]:
     if missed := [each for each in (*sheet.spare, *case) if _is_part_of_the_case(sheet, each)][:8]:
         headers = quoted([sheet.file.headers[each] for each in missed])
         yield sheet.asking(
-            (
-                f"should raters read {headers} before the response? If so, give it the role "
-                f"'prompt'. If not, give it another, such as 'unused'."
-            ),
+            f"should raters read {headers} before the response? If so, give it the role "
+            "'prompt'. If not, give it another, such as 'unused'.",
             *missed,
         )
 
@@ -282,6 +274,6 @@ def ask_about_stand_ins(file: ResponseFile, layout: Layout, lacking: Collection[
         if role in lacking and is_unsure:
             question = (
                 f"it lacks the column that held the first table's {role}. Give the role {role!r} "
-                f"to the one that holds it here."
+                "to the one that holds it here."
             )
             raise sheet.asking(question, *[sheet.proposed] * (role == "response"))

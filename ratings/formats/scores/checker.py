@@ -119,10 +119,8 @@ class Checker:
         if rows["rater"].nunique() > 2 and len(models) < len(unmarked):
             self._refuse(
                 rows["rater"].isin(list(filter(names_a_model, models))),
-                (
-                    "is the rater {rater!r} a person or a judge? Name it as a judge. If it is a "
-                    "person, say that the name stands for itself."
-                ),
+                "is the rater {rater!r} a person or a judge? Name it as a judge. If it is a "
+                "person, say that the name stands for itself.",
                 "judges",
                 "Use --judge NAME, or --value NAME=NAME.",
             )
@@ -139,7 +137,7 @@ class Checker:
                 self._refuse(
                     among & ~self.rows["item"].isin(named["item"].unique()),
                     f"the item {{item!r}} has no {word}, though others have one. Is it the {word} "
-                    f"above, as in "
+                    "above, as in "
                     f"merged cells? Write the {word} on every row, or leave that column unused.",
                     "roles",
                 )
@@ -236,10 +234,8 @@ class Checker:
         shown = str(scale).replace("{", "{{").replace("}", "}}")
         self._refuse(
             on_it & is_scored & ~inside,
-            (
-                f"{where} is not on the scale {shown}. Say what it stands for, or that it means "
-                f"missing."
-            ),
+            f"{where} is not on the scale {shown}. Say what it stands for, or that it means "
+            "missing.",
             "values",
             _USE_VALUES,
         )
@@ -301,7 +297,7 @@ class Checker:
                 conflicts,
                 "{rater!r} gives item {item!r} another score on {criterion!r} than in "
                 f"{self._seen_from(cell == cell[conflicts.argmax()], conflicts)}. Say which of a "
-                f"rater's repeated answers counts, "
+                "rater's repeated answers counts, "
                 "or give the column that tells them apart its role, such as 'criterion', "
                 "'system' or 'occasion'.",
                 "repeats",
@@ -341,10 +337,8 @@ class Checker:
         unreadable = np.array([value is None for value in values])[cells.codes]
         self._refuse(
             unreadable,
-            (
-                f"the {column} is {{{column}!r}}, but must be {wanted}. Say what it stands for, or "
-                f"leave its column unused."
-            ),
+            f"the {column} is {{{column}!r}}, but must be {wanted}. Say what it stands for, or "
+            "leave its column unused.",
             "roles",
         )
         converted: Floats = np.array(values, float)[cells.codes]

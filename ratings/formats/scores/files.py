@@ -198,7 +198,7 @@ def _with_voters(long: LongTable) -> LongTable:
                 field="roles",
             )
     note = (
-        f"The table does not say who voted, so all votes count as one rater's, "
+        "The table does not say who voted, so all votes count as one rater's, "
         f"'{_UNNAMED_VOTERS}'. "
         "That gives a leaderboard, but no agreement. Its intervals are too narrow if a few people "
         "cast many of the votes."

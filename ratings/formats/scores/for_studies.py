@@ -58,7 +58,7 @@ def read_study_scores(
         if not scores:
             raise UserError(
                 f"{long.name} holds no {'judge' if by_judges else 'person'}'s scores for this "
-                f"study's responses."
+                "study's responses."
             )
     return ScoredTable(long.name, scores, others, unknown, checked.empty_scores, checked.reading)
 
@@ -113,10 +113,8 @@ def _of_one_kind(
         for row in rows[is_taken & is_unmarked & rows["rater"].isin(models)].head(1).itertuples():
             raise _refusal(
                 row,
-                (
-                    f"is {row.rater[:60]!r} a person? Leave its scores out, or say that the name "
-                    f"stands for itself."
-                ),
+                f"is {row.rater[:60]!r} a person? Leave its scores out, or say that the name "
+                "stands for itself.",
                 "where",
             )
     return rows[is_taken], _rows_among(rows[~is_taken])
@@ -215,11 +213,9 @@ class _Matcher:
             )
             raise _refusal(
                 row,
-                (
-                    f"{what} must be one of the study's: "
-                    f"{listed(keys, 12) or 'it has no preference'}. Give its column the role of "
-                    f"one, or say what the name stands for."
-                ),
+                f"{what} must be one of the study's: "
+                f"{listed(keys, 12) or 'it has no preference'}. Give its column the role of "
+                "one, or say what the name stands for.",
                 "roles",
             )
         return key
@@ -229,11 +225,9 @@ class _Matcher:
             if row.system and target.system and row.system != target.system:
                 raise _refusal(
                     row,
-                    (
-                        f"the item {target.key!r} is by {target.system!r} in the study, not by "
-                        f"{row.system[:80]!r}. If that column names the judge, give it the role "
-                        f"'rater'."
-                    ),
+                    f"the item {target.key!r} is by {target.system!r} in the study, not by "
+                    f"{row.system[:80]!r}. If that column names the judge, give it the role "
+                    "'rater'.",
                     "roles",
                 )
             return target
@@ -245,10 +239,8 @@ class _Matcher:
         wanted = f"{row.item or row.cluster}{f' by {row.system}' if row.system else ''}"
         raise _refusal(
             row,
-            (
-                f"the study has no item {wanted[:80]!r}; its items are named like "
-                f"{self._study.targets[0].key!r}. {_SKIP}"
-            ),
+            f"the study has no item {wanted[:80]!r}; its items are named like "
+            f"{self._study.targets[0].key!r}. {_SKIP}",
         )
 
     def _pair(self, row: Any) -> list[Target] | None:

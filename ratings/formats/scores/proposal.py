@@ -69,10 +69,8 @@ def finish(plan: Plan, patterns: Sequence[str], part: str) -> None:
         single = next(filter(None, map(plan.column, ("score", "winner", *ONE_HOT))))
         plan.ask(
             [single],
-            (
-                f"{single!r} cannot be the one column of scores, since {plan.of_scores[0]!r} holds "
-                f"scores too. Give them the same role."
-            ),
+            f"{single!r} cannot be the one column of scores, since {plan.of_scores[0]!r} holds "
+            "scores too. Give them the same role.",
         )
     if not plan.has("rater") and plan.sheet.tool in SURVEYS and not plan.column("item"):
         plan.roles.setdefault(ROW, "rater")
@@ -173,26 +171,19 @@ def _require_the_rest(plan: Plan) -> None:
                 noun = _NOUNS.get(role, role)
                 plan.ask(
                     [column],
-                    (
-                        f"both the column {column[:60]!r} and the header {header[:60]!r} name the "
-                        f"{noun}. Give one of them another role."
-                    ),
+                    f"both the column {column[:60]!r} and the header {header[:60]!r} name the "
+                    f"{noun}. Give one of them another role.",
                 )
     if not (plan.has("score") or plan.of_scores):
         plan.ask(
             [],
-            (
-                f"there is no 'score' column. Say which holds the scores, or check the scale. "
-                f"{found}"
-            ),
+            f"there is no 'score' column. Say which holds the scores, or check the scale. {found}",
         )
     if not plan.has("item", "cluster"):
         plan.ask(
             [],
-            (
-                f"there is no 'item' column. Give one that role, or give it to {ROW!r} if each row "
-                f"is an item. {found}"
-            ),
+            f"there is no 'item' column. Give one that role, or give it to {ROW!r} if each row "
+            f"is an item. {found}",
             hint="Use --role HEADER=item, or --role @row=item.",
         )
     judges = [each for each in plan.spare if column_key(each) in IN_JUDGE_TABLES["rater"]]

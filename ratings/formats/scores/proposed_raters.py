@@ -88,10 +88,8 @@ def _ask_about_sheets(plans: Sequence[Plan]) -> None:
     ]
     if len(about) > 1:
         raise UnclearTable(
-            (
-                f"By their names, {about[0][:60]!r} and {about[1][:60]!r} are about different "
-                f"questions. Give {SHEET!r} the role 'criterion', or leave it unused."
-            ),
+            f"By their names, {about[0][:60]!r} and {about[1][:60]!r} are about different "
+            f"questions. Give {SHEET!r} the role 'criterion', or leave it unused.",
             hint=USE_A_ROLE,
         )
 

@@ -90,7 +90,7 @@ def _holds_scores(plan: Plan) -> Iterator[tuple[str, str]]:
                 header,
                 (
                     f"does {header[:80]!r} hold scores? Cells such as {cells.said[-1][:40]!r} are "
-                    f"not on the scale. "
+                    "not on the scale. "
                     f"Say what such values stand for or that they mean missing, {_OR_UNUSED}"
                 ),
             )

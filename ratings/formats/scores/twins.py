@@ -40,10 +40,8 @@ def _one_or_two(rows: pd.Series, noun: str, name: str, other: str) -> OddName:
     name, other = name[:80], other[:80]
     return OddName(
         rows,
-        (
-            f"is the {noun} {name!r}{unseen} the same as {other!r}? Say that it stands for the "
-            f"other, or for itself."
-        ),
+        f"is the {noun} {name!r}{unseen} the same as {other!r}? Say that it stands for the "
+        "other, or for itself.",
         "values",
         f"Use --value {name + '=' + other!r} or --value {name + '=' + name!r}.",
     )
@@ -112,10 +110,8 @@ def _summaries(rows: pd.DataFrame, settled: Collection[str]) -> Iterator[OddName
             if words[-1] in SUMMARIES and len(words) < 3 and name not in settled and len(rated) > 1:
                 yield OddName(
                     rows[column] == name,
-                    (
-                        f"is {name!r} really one more {column}? If it sums up the others, leave "
-                        f"its rows out. If not, say that it stands for itself."
-                    ),
+                    f"is {name!r} really one more {column}? If it sums up the others, leave "
+                    "its rows out. If not, say that it stands for itself.",
                     "where",
                     f"Use --where 'COLUMN!={name}' or --value {name + '=' + name!r}.",
                 )

@@ -74,10 +74,8 @@ class _Votes:
             return self["item"]
         self._refuse(
             (self["item"] == "") & (self["cluster"] == ""),
-            (
-                "the vote has no item and no case. Give a column such as 'question_id' the role "
-                "'cluster', or '@row' the role 'item'."
-            ),
+            "the vote has no item and no case. Give a column such as 'question_id' the role "
+            "'cluster', or '@row' the role 'item'.",
         )
         turn = np.where(self["turn"] == "", "", ", turn " + self["turn"])
         systems = np.where(first == "", "", ": " + first + " v " + second)

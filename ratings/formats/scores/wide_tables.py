@@ -70,10 +70,8 @@ def _follow_the_patterns(plan: Plan, found: Sequence[str], patterns: Sequence[st
     if left:
         plan.ask(
             left,
-            (
-                f"{quoted(left)} hold scores, but do not fit the pattern. Change it, or give them "
-                f"their roles."
-            ),
+            f"{quoted(left)} hold scores, but do not fit the pattern. Change it, or give them "
+            "their roles.",
             field="pattern",
         )
 
@@ -135,11 +133,9 @@ def _role_without_items(plan: Plan, found: list[str], part: str) -> str:
     if not (has_one_row or plan.sheet.tool in SURVEYS or is_a_series_of_items(plan, found)):
         plan.ask(
             found,
-            (
-                f"there is no 'item' column. Give one that role, or give it to {ROW!r} if each row "
-                f"is an item. If each of {quoted(found, 3)} is an item, give one of them the role "
-                f"'item_scores'."
-            ),
+            f"there is no 'item' column. Give one that role, or give it to {ROW!r} if each row "
+            f"is an item. If each of {quoted(found, 3)} is an item, give one of them the role "
+            "'item_scores'.",
             hint="Use --role HEADER=item, or --role @row=item.",
         )
         return ""
@@ -151,10 +147,8 @@ def _role_without_items(plan: Plan, found: list[str], part: str) -> str:
     if any(plan.known.kind_of(each) == "criterion" for each in found) and not _is_a_series(found):
         plan.ask(
             found,
-            (
-                f"there is no 'item' column, and {quoted(found, 3)} seem to be questions. Say "
-                f"which column names the items, or give one of these the role 'item_scores'."
-            ),
+            f"there is no 'item' column, and {quoted(found, 3)} seem to be questions. Say "
+            "which column names the items, or give one of these the role 'item_scores'.",
         )
         return ""
     return roles.ITEM_SCORES
@@ -171,10 +165,8 @@ def _role_beside_other_sheets(plan: Plan, found: list[str], part: str) -> str:
         return roles.QUESTION_SCORES
     plan.ask(
         found,
-        (
-            f"are {quoted(found)} questions, which {name[:60]!r} answered, or are they raters? "
-            f"Give one of them its role."
-        ),
+        f"are {quoted(found)} questions, which {name[:60]!r} answered, or are they raters? "
+        "Give one of them its role.",
     )
     return ""
 
@@ -211,9 +203,9 @@ def _ask_for_a_pattern(plan: Plan, found: list[str], grid: Halves) -> None:
     plan.ask(
         found,
         f"{header[:80]!r} seems to hold two names, {first[:60]!r} and {second[:60]!r}. Say what "
-        f"they are by a pattern such as "
+        "they are by a pattern such as "
         f"{example[:80]!r}, from {{rater}}, {{judge}}, {{question}}, {{item}} and {{system}}. "
-        f"If it is one name, give that field alone.",
+        "If it is one name, give that field alone.",
         field="pattern",
         hint="Use --pattern.",
     )
@@ -247,10 +239,8 @@ def _read_the_names(plan: Plan, role: str, headers: Sequence[str]) -> None:
         else:
             plan.ask(
                 [header],
-                (
-                    f"what does {header[:80]!r} hold? It lacks the names that its role needs. Give "
-                    f"it another role or a pattern, or leave it unused."
-                ),
+                f"what does {header[:80]!r} hold? It lacks the names that its role needs. Give "
+                "it another role or a pattern, or leave it unused.",
             )
 
 

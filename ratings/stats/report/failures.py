@@ -274,7 +274,7 @@ def methods(result: Analysis) -> Iterator[str]:
         return
     if judge := result.settings.drawn_by:
         yield (
-            f"Labelled responses were drawn at random within strata of system and the answer of "
+            "Labelled responses were drawn at random within strata of system and the answer of "
             f"{judge}, and figures about systems weight each by the number that it stands for."
         )
     yield (

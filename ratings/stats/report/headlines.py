@@ -109,10 +109,8 @@ def _agreement(result: Analysis) -> Headline:
     sentence = sentences(
         f"How far two raters agree within a dimension: {scale}",
         range_over_dimensions(result, within.statistic).strip(),
-        (
-            "The paper's form pools the dimensions, whose differences then count as agreement: "
-            f"{number(pooled)}."
-        ),
+        "The paper's form pools the dimensions, whose differences then count as agreement: "
+        f"{number(pooled)}.",
         left_out(pooled, "That form"),
     )
     return Headline(title, number(within), sentence)
@@ -158,10 +156,8 @@ def _reading(result: Analysis, found: Value, names: Sequence[str], scope: str) -
         *(f"Raters scored {name} higher{worse}." for name in names),
     )[sign(found)]
     return sentences(
-        (
-            f"The mean score of {names[0]} minus that of {names[1]} in {words_for(result).points}, "
-            f"{scope}."
-        ),
+        f"The mean score of {names[0]} minus that of {names[1]} in {words_for(result).points}, "
+        f"{scope}.",
         reading if found.low is not None else "",
     )
 

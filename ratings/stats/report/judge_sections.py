@@ -158,10 +158,8 @@ def _orders(result: Analysis, judge: str, suffix: str) -> Iterator[ReportTable]:
             f"What the order of the two responses does to {judge}",
             ["Dimension", "Pairs in both orders", "Flipped by the order", "Gap in one order"],
             rows,
-            (
-                "Its vote is the mean of the two orders, so its verdict holds only if it is run "
-                "in both."
-            ),
+            "Its vote is the mean of the two orders, so its verdict holds only if it is run "
+            "in both.",
         )
 
 

@@ -67,7 +67,7 @@ def _raters_or_cases(plan: Plan) -> Advice:
     text = sentences(
         lead if plan.for_other_raters else "None of these designs is enough. The best:",
         f"{best.raters} raters on {best.pairs} pairs, {PANEL} on each, take {_hours(best.hours)} "
-        f"expert hours. A good judge is supported for raters like yours in "
+        "expert hours. A good judge is supported for raters like yours in "
         f"{best.supported_for_other_raters:.0%} of studies.",
         *(
             f"The same hours from {PANEL} raters give {each.supported_for_other_raters:.0%}."

@@ -79,7 +79,7 @@ def commonest(result: Analysis, accuracy: Value) -> Value | None:
 
 def _beside_the_commonest(result: Analysis, accuracy: Value) -> str:
     return (
-        f"Always giving the commonest answer is right on "
+        "Always giving the commonest answer is right on "
         f"{number(commonest(result, accuracy)).text}."
     )
 

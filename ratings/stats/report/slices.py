@@ -53,7 +53,7 @@ def section(result: Analysis) -> Iterator[ReportSection]:
     for judge in result.summary.judges:
         tables[f"the judge {judge}"] = {n.heading: column(n, POOLED, judge) for n in OF_A_JUDGE}
     lead = (
-        f"A figure marked * differs from its mean over the other slices, allowing for the "
+        "A figure marked * differs from its mean over the other slices, allowing for the "
         f"{len(slices)} slices, as verdicts do. Brackets are plain 95% intervals."
     )
     if result.settings.only_scale.is_yes_or_no:
