@@ -1,6 +1,9 @@
-"""The one list of the headers under which users' tables give each column."""
+"""The words by which users' tables are known: each column's headers, and what names say."""
 
 import re
+
+from benchmark.core.names import family_of
+from benchmark.core.tables.header import column_key
 
 _SPELLINGS = {
     "item": ("item_id", "response_id", "id"),
@@ -51,6 +54,7 @@ RESPONDENTS = (
     *("participant", "participant_id", "email", "email_address"),
 )
 SHEET_COLUMNS = ("study_part", "shown_case", "shown_response", "shown_other")
+HUMAN, JUDGE, SIMULATED = 0, 1, 2
 SCORED, DOES_NOT_APPLY, UNANSWERED = 0, 1, 2
 LEFT, RIGHT = 1, 2
 SIDES = {
@@ -62,6 +66,27 @@ WINNERS = {
     **dict.fromkeys(["b", "model_b", "system_b", "response_b", "right", "second"], -1),
     **dict.fromkeys(["tie", "draw", "equal", "both", "neither", "both_bad", "bothbad"], 0),
     **dict.fromkeys(["tie_bothbad", "tie_both_bad", "tie_inconsistent"], 0),
+}
+ONE_HOT = {"winner_model_a": 1, "winner_model_b": -1, "winner_tie": 0}
+"""Some of the Arena's files have a column of 0 and 1 for each outcome."""
+ORDERS = {"ab": LEFT, "a_b": LEFT, "ba": RIGHT, "b_a": RIGHT}
+# With a number or a letter after it, each names one of its kind: rater1, Response 2, Q3, model_a.
+COUNTED = {
+    "rater": "r|h|rater|annotator|reviewer|coder|judge|expert|human|grader|evaluator|worker|crowd",
+    "item": "item|response|answer|output|case|vignette|summary|text",
+    "criterion": "q|question|criterion|dimension",
+    "system": "model|system|",
+}
+USUAL_QUESTIONS = {
+    *("accuracy", "clarity", "coherence", "completeness", "consistency", "correctness"),
+    *("factuality", "faithfulness", "fluency", "harm", "helpfulness", "overall", "quality"),
+    *("relevance", "safety", "style", "tone"),
+}
+SYSTEMS = {"baseline", "old", "new", "left", "right"}
+SUMMARIES = {"mean", "average", "avg", "median", "total", "sum", "min", "max", "std"}
+NO_RATERS = SUMMARIES | {
+    *("majority", "consensus", "final", "gold", "truth", "verdict", "round", "session", "trial"),
+    *("batch", "version", "order", "confidence", "difficulty", "severity"),
 }
 IMAGES = re.compile(
     r"(?:images?|pictures?|photos?|screenshots?)(?:_(?:\d|paths?|files?|urls?|name))?"
@@ -91,3 +116,20 @@ IN_JUDGE_TABLES = {
     "rater_kind": (*_SPELLINGS["rater_kind"], "kind"),
     "score": (*_SPELLINGS["score"], "judge_score"),
 }
+
+
+def may_name_a_model(name: str) -> bool:
+    key = column_key(name)
+    if re.fullmatch(r"judge_?\w", key):  # a panel's judge 1, judge 2
+        return False
+    has_such_a_word = not {"judge", "llm"}.isdisjoint(key.split("_"))
+    return family_of(name) != name or key in ("ai", "model") or has_such_a_word
+
+
+def names_a_model(name: str) -> bool:
+    """Not so for a name that people have too, as Claude, Judge Smith and Judge 12."""
+    key = column_key(name)
+    if family_of(name) == name:
+        return key in ("ai", "judge", "model") or "llm" in key.split("_")
+    is_a_brand = re.search("gpt|gemini|llama|qwen|mistral|deepseek", key)
+    return bool(is_a_brand) or any(map(str.isdigit, name))

@@ -63,7 +63,7 @@ def analyse_study(study: Study, by: str = "") -> "Analysed":
 
 
 def _sliced(study: Study, checked: "Checked", by: str) -> "Checked":
-    from ratings.formats.scores.slice_column import sliced_by
+    from ratings.formats.scores.long_table import sliced_by
 
     domains = dict(study.drawn_pairs.values_list("key", "domain"))
     domains |= Response.objects.filter(pair__study=study).values_list("key", "pair__domain")

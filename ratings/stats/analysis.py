@@ -10,10 +10,10 @@ import pandas as pd
 from benchmark.core.errors import UserError
 from benchmark.core.scales import VOTES, Scale, ScaleLike
 from ratings.core.side_words import names_the_sides
-from ratings.formats.scores.checker import JUDGE
 from ratings.formats.scores.checks import CheckedRows
 from ratings.formats.scores.declared import DeclaredScales, declare
 from ratings.formats.scores.files import MappingLike, check_ratings, mapping_from, open_frames
+from ratings.formats.spellings import JUDGE
 from ratings.stats.calibration.candidates import Calibrated, calibrate_all
 from ratings.stats.course import TakenLook, with_standing, with_the_stored_verdict
 from ratings.stats.failures.figures import look_at_failures

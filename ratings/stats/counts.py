@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from benchmark.core.jackknife import Estimate, Floats
-from ratings.formats.scores.checker import JUDGE
-from ratings.formats.spellings import DOES_NOT_APPLY, SCORED
+from ratings.formats.spellings import DOES_NOT_APPLY, JUDGE, SCORED
 from ratings.stats.catalogue import Stat
 from ratings.stats.judges.convergence import by_response
 from ratings.stats.result import Summary

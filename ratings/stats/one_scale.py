@@ -7,8 +7,7 @@ from importlib import import_module
 import numpy as np
 import pandas as pd
 
-from ratings.formats.scores.checker import JUDGE, SIMULATED
-from ratings.formats.spellings import SCORED
+from ratings.formats.spellings import JUDGE, SCORED, SIMULATED
 from ratings.stats import counts
 from ratings.stats.calibration.candidates import Calibrated
 from ratings.stats.catalogue import Scales, Stat

@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 
 import pandas as pd
 
-from ratings.formats.scores.checker import JUDGE
+from ratings.formats.spellings import JUDGE
 from ratings.stats.catalogue import Stat
 from ratings.stats.result import Analysis, Summary
 from ratings.stats.settings import Settings

@@ -9,8 +9,8 @@ import pandas as pd
 
 from benchmark.core.errors import UserError
 from benchmark.core.progress import in_step
-from ratings.formats.scores.checker import JUDGE
 from ratings.formats.scores.roles import SLICE
+from ratings.formats.spellings import JUDGE
 from ratings.stats.course import EXPLORATORY, Course, with_standing
 from ratings.stats.judges.reference import MAJORITY, RULINGS
 from ratings.stats.result import Analysis

@@ -17,8 +17,8 @@ import numpy as np
 from scipy.optimize import brentq
 
 from benchmark.core.scales import Scale
-from ratings.formats.scores.checker import JUDGE
 from ratings.formats.scores.declared import declare
+from ratings.formats.spellings import JUDGE
 from ratings.stats.calibration.comparing import as_it_is, cross_validate
 from ratings.stats.calibration.fit import on_the_scale
 from ratings.stats.calibration.fitting import fit_judge, fitted_rows

@@ -1,10 +1,10 @@
 """How a table was read: the mapping in force, what it gives, and what it leaves out."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from benchmark.core.errors import SettingError, UserError
 from benchmark.core.tables.header import NumberedRow
@@ -17,6 +17,7 @@ UNUSED = "unused"
 UNDECIDED = ""
 """The role of a column that an `UnclearTable` asks about."""
 
+USE_A_ROLE = "Use --role HEADER=ROLE. --dry-run lists the roles."
 _SAMPLES, _SHOWN_ROWS, _SHOWN_LENGTH, _SHOWN_CELLS = 3, 5, 80, 3000
 
 
@@ -100,6 +101,9 @@ class Reading:
         }
         return self.mapping.model_copy(update={"roles": given | settled})
 
+    def adding(self, *, left_out: Iterable[str] = (), notes: Iterable[str] = ()) -> Self:
+        return replace(self, left_out=(*self.left_out, *left_out), notes=(*self.notes, *notes))
+
     def as_json(self) -> dict[str, Any]:
         return {
             **vars(self),
@@ -136,6 +140,11 @@ class UnclearTable(UserError):  # noqa: N818
         super().__init__(message, field=field, hint=hint)
         self.columns, self.reading = columns, Reading()
 
+    @classmethod
+    def about(cls, sheet: Sheet, question: str, field: str, hint: str, *columns: str) -> Self:
+        hint += " To leave a sheet out, name the others with --sheet." if sheet.title else ""
+        return cls(f"{sheet.name}: {question}", columns=columns, field=field, hint=hint)
+
 
 @contextmanager
 def shown_with(reading: Reading) -> Iterator[None]:
@@ -146,15 +155,17 @@ def shown_with(reading: Reading) -> Iterator[None]:
         error.reading = reading  # type: ignore[attr-defined]
         raise
     except UserError as error:
-        unclear = (
-            error
-            if isinstance(error, UnclearTable)
-            else UnclearTable(str(error), field=error.field, hint=error.hint)
-        )
+        unclear = UnclearTable(str(error), field=error.field, hint=error.hint)
+        unclear = error if isinstance(error, UnclearTable) else unclear
         if not unclear.reading.grids:
             grids = tuple(_asking_about(grid, unclear.columns) for grid in reading.grids)
             unclear.reading = replace(reading, grids=grids)
         raise unclear from None
+
+
+def if_any(count: int, noun: str, reason: str) -> list[str]:
+    """For `left_out`: a phrase such as "3 rows by judges", or none."""
+    return [f"{counted(count, noun)}{reason}"] if count else []
 
 
 def _asking_about(grid: Grid, headers: Sequence[str]) -> Grid:

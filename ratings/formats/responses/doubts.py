@@ -2,11 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import chain
 from string import digits
+from typing import NoReturn
 
 from benchmark.core.striking.striker import is_brand
-from benchmark.core.tables.reading import UnclearTable
+from benchmark.core.tables.choosing import headers_meant
+from benchmark.core.tables.mapping import TableMapping
+from benchmark.core.tables.reading import USE_A_ROLE, UnclearTable
 from benchmark.core.wording import quoted, word_count
 from ratings.formats.responses.chats import is_chat
 from ratings.formats.responses.files import ResponseFile
@@ -19,6 +23,7 @@ _UNSURE_RESPONSES = ("output", "answer", "summary", "text")
 _OF_RESPONSES = {*RESPONSES, "reply", "generated", "predicted"} - {"text"}
 _CHOICES = {"choices", "options", *"abcde"}
 _ASIDES = {*REFERENCES, "notes", *spellings_of("notes")["notes"]}
+_NO_RIVALS = {*_UNSURE_RESPONSES, *_ASIDES, *_CHOICES}
 _LETTERED_CHOICES = re.compile(r"(?s)\W{0,3}A[.):] ?\S.{0,500}?\WB[.):] ?\S")
 _HOLDS_A_PROMPT = re.compile(r'(?s)\{.{0,5000}?"(?:question|prompt)": ')
 _ENVELOPE_START = re.compile(r"[\[{]|[A-Z]\w{2,40}\(\w+=")
@@ -32,14 +37,16 @@ _MODEL_FIELD = re.compile(
 )
 
 
-def ask_about_columns(files: Sequence[ResponseFile], layouts: Sequence[Layout]) -> None:
-    sheets = [_Sheet(file, layout) for file, layout in zip(files, layouts, strict=True)]
+def ask_about_columns(
+    files: Sequence[ResponseFile], layouts: Sequence[Layout], mapping: TableMapping
+) -> None:
+    sheets = list(map(_Sheet, files, layouts))
+    for sheet in sheets:
+        _lost_role(sheet, mapping)
     for sheet in sheets:
         for check in (_no_response, _raw_reply, _rival_response, _missed_system, _missed_prompt):
-            for question in check(sheet):
-                raise question
-    for question in _same_for_all_systems(sheets):
-        raise question
+            check(sheet)
+    _same_for_all_systems(sheets)
 
 
 class _Sheet:
@@ -48,42 +55,32 @@ class _Sheet:
     def __init__(self, file: ResponseFile, layout: Layout) -> None:
         self.file, self.layout, self.cells = file, layout, file.cells
         used = {*layout.roles, *layout.chosen, layout.unshown_reference}
-        self.spare = [
-            each for each in file.headers if each not in used and any(file.cells(each).texts)
-        ]
-        only = [each.column for each in layout.responses if len(layout.responses) == 1]
-        self.proposed = next(
-            (each for each in only if each not in layout.chosen and not file.sheet.tool), ""
-        )
+        self.spare = [c for c in file.headers if c not in used and any(file.cells(c).texts)]
+        only = layout.responses[0].column if len(layout.responses) == 1 else ""
+        self.proposed = "" if only in layout.chosen or file.sheet.tool else only
 
     @property
     def systems(self) -> list[str]:
-        column = self.layout.responses[0].system_column
-        return (
-            list(self.cells(column))
-            if column
-            else [self.file.system] * len(self.file.sheet.numbers)
-        )
+        if column := self.layout.responses[0].system_column:
+            return list(self.cells(column))
+        return [self.file.system] * len(self.file.sheet.numbers)
+
+    @property
+    def cases(self) -> list[tuple[str, ...]]:
+        return self.rows([self.layout.single["cluster"], *self.layout.prompts])
 
     def rows(self, columns: Iterable[str]) -> list[tuple[str, ...]]:
         cells = [self.cells(each) for each in columns if each]
         return list(zip(*cells, strict=True)) or [()] * len(self.file.sheet.numbers)
 
-    def asking(self, question: str, *columns: str) -> UnclearTable:
+    def ask(self, question: str, *columns: str) -> NoReturn:
         headers = [self.file.headers[each] for each in columns]
-        return UnclearTable(
-            f"{self.file.name}: {question}",
-            columns=headers,
-            hint="Use --role HEADER=ROLE. --dry-run lists the roles."
-            + " To leave a sheet out, name the others with --sheet." * bool(self.file.sheet.title),
-        )
+        raise UnclearTable.about(self.file.sheet, question, "roles", USE_A_ROLE, *headers)
 
-    def which_is_rated(self, rival: str) -> UnclearTable:
+    def ask_which_is_rated(self, rival: str) -> NoReturn:
         one, other = (self.file.headers[each] for each in (self.proposed, rival))
-        question = (
-            f"is the text to rate in {one!r} or in {other!r}? Give one of them the role 'response'."
-        )
-        return self.asking(question, self.proposed, rival)
+        question = f"is the text to rate in {one!r} or in {other!r}?"
+        self.ask(f"{question} Give one of them the role 'response'.", self.proposed, rival)
 
 
 def _words(cells: Sequence[str]) -> float:
@@ -98,10 +95,8 @@ def _is_text(cells: Sequence[str]) -> bool:
 
 
 def _has_a_brand(name: str) -> bool:
-    return any(
-        is_brand(word) or is_brand(word.rstrip(digits))
-        for word in re.split(r"[\W_]+", name.lower())
-    )
+    words = re.split(r"[\W_]+", name.lower())
+    return any(is_brand(word) or is_brand(word.rstrip(digits)) for word in words)
 
 
 def _varying(groups: Iterable[Hashable], cells: Iterable[Hashable]) -> set[Hashable]:
@@ -112,114 +107,99 @@ def _varying(groups: Iterable[Hashable], cells: Iterable[Hashable]) -> set[Hasha
     return {group for group, own in found.items() if len(own) > 1}
 
 
-def _no_response(sheet: _Sheet) -> Iterator[UnclearTable]:
+def _lost_role(sheet: _Sheet, mapping: TableMapping) -> None:
+    """Without an earlier file's column, raters might get no prompt, or the right answer to rate."""
     if not sheet.layout.responses:
-        found = quoted(list(sheet.file.sheet.columns))
-        yield sheet.asking(
+        return
+    present = {r for header, r in mapping.roles.items() if headers_meant(header, sheet.file.sheet)}
+    lacking = {mapping.roles[each] for each in mapping.inherited} - present
+    question = (
+        "it lacks the column that held the first table's {0}. Give the role '{0}' to the one that "
+        "holds it here."
+    )
+    if "response" in lacking and sheet.proposed in _UNSURE_RESPONSES:
+        sheet.ask(question.format("response"), sheet.proposed)
+    if "prompt" in lacking and not sheet.layout.prompts:
+        sheet.ask(question.format("prompt"))
+
+
+def _no_response(sheet: _Sheet) -> None:
+    if not sheet.layout.responses:
+        sheet.ask(
             "there is no 'response' column. Give that role to the one with the text to rate. Its "
-            f"columns are {found}."
+            f"columns are {quoted(list(sheet.file.sheet.columns))}."
         )
 
 
-def _raw_reply(sheet: _Sheet) -> Iterator[UnclearTable]:
+def _raw_reply(sheet: _Sheet) -> None:
+    way_on = "Give the role 'response' to the field with the text alone"
     for column in (each.column for each in sheet.layout.responses):
-        header, objects = (
-            sheet.file.headers[column],
-            [c for c in sheet.cells(column).texts if _ENVELOPE_START.match(c) and not is_chat(c)],
-        )
+        header, cells = sheet.file.headers[column], sheet.cells(column).texts
+        objects = [each for each in cells if _ENVELOPE_START.match(each) and not is_chat(each)]
         if any(map(_ENVELOPE.search, objects)):
-            yield sheet.asking(
-                f"{header!r} holds a provider's whole reply, which would tell raters the "
-                "model. Give the role 'response' to the field with the text alone.",
-                column,
-            )
+            problem = "holds a provider's whole reply, which would tell raters the model."
+            sheet.ask(f"{header!r} {problem} {way_on}.", column)
         # A `model` that changes from case to case, as a car's would, is part of the answer.
         names = [found[1] for found in map(_MODEL_FIELD.search, objects) if found]
-        are_few = len(set(names)) <= max(len(set(sheet.systems)), len(names) // 4)
-        if (
-            names
-            and column not in sheet.layout.chosen
-            and (are_few or any(map(_has_a_brand, names)))
-        ):
-            yield sheet.asking(
-                f"{header!r} holds JSON that names a model. Give the role 'response' to the "
-                "field with the text alone, or to this column if raters should read all of it.",
-                column,
-            )
+        are_few = 0 < len(set(names)) <= max(len(set(sheet.systems)), len(names) // 4)
+        if column not in sheet.layout.chosen and (are_few or any(map(_has_a_brand, names))):
+            way_on += ", or to this column if raters should read all of it."
+            sheet.ask(f"{header!r} holds JSON that names a model. {way_on}", column)
 
 
-def _rival_response(sheet: _Sheet) -> Iterator[UnclearTable]:
+def _rival_response(sheet: _Sheet) -> None:
     """Beside a model's text, an `answer` may be the right one."""
     if not sheet.proposed:
         return
-    own = sheet.cells(sheet.proposed)
-    cases = sheet.rows([sheet.layout.single["cluster"], *sheet.layout.prompts])
+    own, cases = sheet.cells(sheet.proposed), sheet.cases
     differs = len(set(sheet.systems)) > 1 and any(cases) and _varying(cases, own)
-    for column in (
-        each for each in sheet.spare if each not in (*_UNSURE_RESPONSES, *_ASIDES, *_CHOICES)
-    ):
+    for column in (each for each in sheet.spare if each not in _NO_RIVALS):
         cells, words = sheet.cells(column), column.split("_")
-        is_named_so = (words[-1] in _OF_RESPONSES or _has_a_brand(column)) and words[0] not in (
-            "judge",
-            "grader",
-        )
+        is_named_so = words[-1] in _OF_RESPONSES or _has_a_brand(column)
+        is_named_so &= words[0] not in ("judge", "grader")
         length, own_length = _words(cells.texts), _words(own.texts)
-        is_a_rival: object
         if differs:
-            is_a_rival = is_named_so and length > max(own_length, 2) and _varying(cases, cells)
+            is_a_rival = is_named_so and length > max(own_length, 2) and any(_varying(cases, cells))
         elif sheet.proposed in ("answer", "text"):
-            is_a_rival = is_named_so or (
-                sheet.layout.prompts and not cells.has_repeats and length >= own_length
-            )
+            is_as_long = not cells.has_repeats and length >= own_length
+            is_a_rival = is_named_so or (is_as_long and bool(sheet.layout.prompts))
         else:
             is_a_rival = is_named_so and (length >= 3 or own_length < 3)
         if is_a_rival and _is_text(cells.texts) and words[-1] != "id":
-            yield sheet.which_is_rated(column)
+            sheet.ask_which_is_rated(column)
 
 
-def _same_for_all_systems(sheets: Sequence[_Sheet]) -> Iterator[UnclearTable]:
+def _same_for_all_systems(sheets: Sequence[_Sheet]) -> None:
     """A response that the systems share, beside a text that they do not, is the right answer."""
     if not all(each.proposed for each in sheets):
         return
-    cases = [
-        case
-        for each in sheets
-        for case in each.rows([each.layout.single["cluster"], *each.layout.prompts])
-    ]
-    compared = _varying(cases, (system for each in sheets for system in each.systems)) - {()}
-    if 2 * len(
-        compared & _varying(cases, (cell for each in sheets for cell in each.cells(each.proposed)))
-    ) >= len(compared):
+    cases = list(chain(*(each.cases for each in sheets)))
+    compared = _varying(cases, chain(*(each.systems for each in sheets))) - {()}
+    differing = _varying(cases, chain(*(each.cells(each.proposed) for each in sheets)))
+    if 2 * len(compared & differing) >= len(compared):
         return
-    for column in (
-        each for each in sheets[0].spare if all(each in sheet.spare for sheet in sheets)
-    ):
-        cells = [cell for each in sheets for cell in each.cells(column)]
+    for column in (c for c in sheets[0].spare if all(c in each.spare for each in sheets)):
+        cells = list(chain(*(each.cells(column) for each in sheets)))
         if _is_text(cells) and compared & _varying(cases, cells):
-            yield sheets[0].which_is_rated(column)
+            sheets[0].ask_which_is_rated(column)
 
 
-def _missed_system(sheet: _Sheet) -> Iterator[UnclearTable]:
+def _missed_system(sheet: _Sheet) -> None:
     layout = sheet.layout
     if sheet.file.sheet.tool or len(layout.responses) > 1 or layout.responses[0].system_column:
         return
-    for column in sheet.spare:
+    for column in (each for each in sheet.spare if not re.search("judge|grader", each)):
         names = sheet.cells(column).texts
-        are_models = all(
-            len(each) <= 60 and _has_a_brand(each) for each in names
-        ) and not re.search("judge|grader", column)
+        are_models = all(len(each) <= 60 and _has_a_brand(each) for each in names)
         if len(names) > 1 and (are_models or column in ("generator", "llm", "engine", "provider")):
-            yield sheet.asking(
-                f"does {sheet.file.headers[column]!r} say who wrote the response? Give it the "
-                "role 'system', or 'unused'.",
-                column,
-            )
+            question = f"does {sheet.file.headers[column]!r} say who wrote the response?"
+            sheet.ask(f"{question} Give it the role 'system', or 'unused'.", column)
 
 
-def _missed_prompt(sheet: _Sheet) -> Iterator[UnclearTable]:
+def _missed_prompt(sheet: _Sheet) -> None:
     layout = sheet.layout
     if not layout.prompts and sheet.file.sheet.tool and UNSHARED_PROMPT in sheet.file.headers:
-        yield sheet.asking(
+        sheet.ask(
             "what was sent differs between systems, or is in a model's own chat template, and "
             "would give the model away. Give the role 'prompt' to the fields that raters should "
             "read."
@@ -229,11 +209,8 @@ def _missed_prompt(sheet: _Sheet) -> Iterator[UnclearTable]:
     case = [each for each in [layout.single["cluster"]] if each and each not in layout.chosen]
     if missed := [each for each in (*sheet.spare, *case) if _is_part_of_the_case(sheet, each)][:8]:
         headers = quoted([sheet.file.headers[each] for each in missed])
-        yield sheet.asking(
-            f"should raters read {headers} before the response? If so, give it the role "
-            "'prompt'. If not, give it another, such as 'unused'.",
-            *missed,
-        )
+        way_on = "If so, give it the role 'prompt'. If not, give it another, such as 'unused'."
+        sheet.ask(f"should raters read {headers} before the response? {way_on}", *missed)
 
 
 def _is_part_of_the_case(sheet: _Sheet, column: str) -> bool:
@@ -259,21 +236,3 @@ def _is_part_of_the_case(sheet: _Sheet, column: str) -> bool:
     askings = list(zip(prompts, systems, strict=True))
     is_a_text = _words(cells.texts) >= 2 or column in ("source", "src")
     return is_a_text and 2 * len(_varying(askings, cells)) > len(set(askings))
-
-
-def ask_about_stand_ins(file: ResponseFile, layout: Layout, lacking: Collection[str]) -> None:
-    """`lacking` are the roles of an earlier file's columns that this one has not.
-
-    Without them, raters might get no prompt, or the right answer to rate.
-    """
-    sheet = _Sheet(file, layout)
-    for role, is_unsure in (
-        ("response", sheet.proposed in _UNSURE_RESPONSES),
-        ("prompt", not layout.prompts),
-    ):
-        if role in lacking and is_unsure:
-            question = (
-                f"it lacks the column that held the first table's {role}. Give the role {role!r} "
-                "to the one that holds it here."
-            )
-            raise sheet.asking(question, *[sheet.proposed] * (role == "response"))

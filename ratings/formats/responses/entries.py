@@ -15,7 +15,7 @@ from ratings.formats.responses.chats import chat_parts
 from ratings.formats.responses.checklists import read_checklist
 from ratings.formats.responses.files import ResponseFile
 from ratings.formats.responses.images import TableImages, image_addresses
-from ratings.formats.responses.layout import Layout, ResponseColumn
+from ratings.formats.responses.layout import Layout
 
 MAX_NAME = 200
 _IDS = ("cluster", "key", "pair")
@@ -49,6 +49,11 @@ class ResponseRow:
     @property
     def where(self) -> str:
         return f"{self.file}, row {self.row}"
+
+    @property
+    def prompt(self) -> tuple[str, ...]:
+        """Alike for prompts that differ only in their spaces."""
+        return tuple(" ".join(each.text.split()) for each in self.sections)
 
     def seen_from(self, other: "ResponseRow") -> str:
         return f"row {self.row}" + ("" if self.file == other.file else f" of {self.file}")
@@ -92,32 +97,26 @@ def _row_entries(row: Row, layout: Layout, images: TableImages) -> Iterator[Resp
     names = {role: _name(row, column, layout) for role, column in layout.single.items()}
     for role in ("item", "cluster"):
         _require(row, layout.single[role], layout)
-    sections = tuple(
-        Section(_title(column), *_readable(row, column, images))
-        for column in layout.prompts
-        if row[column]
-    )
-    sections += _image_sections(row, layout, images)
+    try:
+        sections = _sections(row, layout, images)
+        checklists = tuple(read_checklist(c, row[column_key(c)]) for c in layout.checklists)
+        texts = [_readable(row[each.column], images, strict=False) for each in layout.responses]
+    except UserError as error:
+        raise row.error(str(error)) from None
     if layout.prompts and not sections:
         _require(row, layout.prompts[0], layout)
     if "data:image/" in row[layout.reference]:
         raise row.error("a reference answer can hold only text. Put its image in the case.")
-    try:
-        checklists = tuple(
-            read_checklist(name, row[column_key(name)]) for name in layout.checklists
-        )
-    except UserError as error:
-        raise row.error(str(error)) from None
-    for each in layout.responses:
+    for each, (text, parts) in zip(layout.responses, texts, strict=True):
         _require(row, each.column, layout)
-        text, parts = _readable(row, each.column, images, is_a_response=True)
+        _require(row, each.system_column, layout)
         yield ResponseRow(
             row=row.number,
             key=names["item"],
             case="",
             cluster=names["cluster"],
             domain=names["domain"],
-            system=_system(row, each, layout),
+            system=_name(row, each.system_column, layout) or each.system,
             family=names["family"] if len(layout.responses) == 1 else "",
             sections=sections,
             text=text,
@@ -134,11 +133,6 @@ def _title(column: str) -> str:
     """Of `doc.question`, raters see only "Question"."""
     names = [each for each in column.split(".") if not each.isdigit()] or [column]
     return names[-1].replace("_", " ").capitalize()
-
-
-def _system(row: Row, column: ResponseColumn, layout: Layout) -> str:
-    _require(row, column.system_column, layout)
-    return _name(row, column.system_column, layout) or column.system
 
 
 def _require(row: Row, column: str, layout: Layout) -> None:
@@ -159,32 +153,23 @@ def _name(row: Row, column: str, layout: Layout) -> str:
     return " ".join(row[column].split())
 
 
+def _sections(row: Row, layout: Layout, images: TableImages) -> tuple[Section, ...]:
+    given = filter(row.__getitem__, layout.prompts)
+    sections = [Section(_title(each), *_readable(row[each], images)) for each in given]
+    addresses = [address for column in layout.images for address in image_addresses(row[column])]
+    if parts := tuple(map(images.part, addresses)):
+        sections.append(Section("Images" if len(parts) > 1 else "Image", transcript(parts), parts))
+    return tuple(sections)
+
+
 def _readable(
-    row: Row, column: str, images: TableImages, *, is_a_response: bool = False
+    cell: str, images: TableImages, *, strict: bool = True
 ) -> tuple[str, tuple[Part, ...]]:
     """A cell's text, and its parts if it is a chat or holds images."""
-    try:
-        parts = chat_parts(row[column], images) or images.split(
-            row[column], strict=not is_a_response
-        )
-    except UserError as error:
-        raise row.error(str(error)) from None
+    parts = chat_parts(cell, images) or images.split(cell, strict=strict)
     parts = [replace(part, text=_plain(part.text)) for part in parts]
     is_one_text = all(part.kind == TEXT and not part.speaker for part in parts)
     return transcript(parts), () if is_one_text else tuple(parts)
-
-
-def _image_sections(row: Row, layout: Layout, images: TableImages) -> tuple[Section, ...]:
-    addresses = [address for column in layout.images for address in image_addresses(row[column])]
-    try:
-        parts = tuple(map(images.part, addresses))
-    except UserError as error:
-        raise row.error(str(error)) from None
-    return (
-        (Section("Images" if len(parts) > 1 else "Image", transcript(parts), parts),)
-        if parts
-        else ()
-    )
 
 
 def _plain(text: str) -> str:
@@ -198,7 +183,7 @@ def _one_copy_of_prompts(entries: Sequence[ResponseRow]) -> Iterator[ResponseRow
     for entry in entries:
         # One file's `question` is another's `prompt`.
         titles = [each.title for each in entry.sections] if has_one_file else []
-        key = (entry.cluster, *titles, _squeezed(entry.sections))
+        key = (entry.cluster, *titles, entry.prompt)
         yield replace(entry, sections=first.setdefault(key, entry.sections))
 
 
@@ -209,9 +194,8 @@ def _refuse_near_twins(entries: Iterable[ResponseRow], meant: Collection[str]) -
         for role in ("system", "domain"):
             name = getattr(entry, role)
             first = seen.setdefault((role, name_key(name.rstrip(". "))), entry)
-            if getattr(first, role) != name and not (
-                name in meant or getattr(first, role) in meant
-            ):
+            earlier = getattr(first, role)
+            if earlier != name and name not in meant and earlier not in meant:
                 raise _spelt_two_ways(role, entry, first)
 
 
@@ -235,7 +219,7 @@ def _with_ids_spelt_one_way(entries: Sequence[ResponseRow]) -> Iterator[Response
             name = getattr(entry, role)
             key = name_key(name.rstrip(". "), keep_capitals=has_capitals[role])
             is_counted = is_a_counted_name(key)
-            prompt = None if is_counted or not name else _squeezed(entry.sections)
+            prompt = None if is_counted or not name else entry.prompt
             first = seen.setdefault((role, key, prompt), entry)
             if getattr(first, role) != name:
                 if not (is_counted or entry.sections):
@@ -255,10 +239,6 @@ def _are_told_apart_by_capitals(entries: Iterable[ResponseRow], role: str) -> bo
             if getattr(first, role) != name and first.text != entry.text and not is_a_further_try:
                 return True
     return False
-
-
-def _squeezed(sections: Iterable[Section]) -> tuple[str, ...]:
-    return tuple(" ".join(each.text.split()) for each in sections)
 
 
 def _with_linked_rows(entries: Sequence[ResponseRow]) -> Sequence[ResponseRow]:

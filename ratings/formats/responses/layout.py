@@ -1,14 +1,16 @@
 """Which column holds what. Only prompt and response columns ever reach a rater."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import chain
 
 from benchmark.core.errors import UserError
 from benchmark.core.tables.choosing import check_pattern, split_headers
 from benchmark.core.tables.header import Spellings, column_key
 from benchmark.core.wording import quoted
 from ratings.formats.responses.files import ResponseFile
-from ratings.formats.responses.options import ColumnChoices
+from ratings.formats.responses.images import image_addresses
+from ratings.formats.responses.options import ColumnChoices, TableOptions
 from ratings.formats.spellings import (
     IMAGES,
     IN_RESPONSE_TABLES,
@@ -26,7 +28,7 @@ _SIDE_BY_SIDE = [
     {f"{stem}_{side}": side for side in sides} for stem in RESPONSES for sides in _SIDES
 ]
 _SIDE_SYSTEMS = ("system", "model")
-Picked = Mapping[str, Sequence[str]]
+Picked = Mapping[str, list[str]]
 """The columns that were given each role."""
 
 
@@ -47,15 +49,15 @@ class Layout:
     prompts: list[str]
     responses: list[ResponseColumn]
     headers: dict[str, str]
-    images: tuple[str, ...] = ()
-    reference: str = ""
-    checklists: tuple[str, ...] = ()
+    images: Sequence[str]
+    reference: str
+    checklists: Sequence[str]
     """As the rubric names them."""
-    scores: Mapping[str, str] = field(default_factory=dict)
+    scores: Mapping[str, str]
     """The column of a judge's scores on each question."""
-    chosen: frozenset[str] = frozenset()
+    chosen: Collection[str]
     """The columns whose roles were not guessed."""
-    unshown_reference: str = ""
+    unshown_reference: str
 
     @property
     def roles(self) -> dict[str, str]:
@@ -71,28 +73,12 @@ class Layout:
 
 
 def find_layout(
-    file: ResponseFile,
-    chosen: ColumnChoices,
-    roles: Mapping[str, str],
-    *,
-    with_reference: bool,
-    checklists: Sequence[str],
-    patterns: Sequence[str],
+    file: ResponseFile, options: TableOptions, roles: Mapping[str, str], checklists: Sequence[str]
 ) -> Layout:
-    """`roles` are by header. They add to the prompts that are found, and `chosen` replaces them."""
-    headers = file.headers
-    columns = {header: column for column, header in headers.items()}
-    named = {
-        role: [columns.get(each, column_key(each)) for each in own]
-        for role, own in chosen.by_role.items()
-    }
-    for column in (*(each for own in named.values() for each in own), *map(column_key, checklists)):
-        if column not in headers:
-            raise UserError(
-                f"{file.name} has no {column!r} column. Its columns are {quoted(list(columns))}."
-            )
+    """`roles` are by header. They add to the prompts that are found, which `columns` replaces."""
+    headers, named = file.headers, _named(file, options.columns, checklists)
     picked = _picked(named, {c: roles[header] for c, header in headers.items() if header in roles})
-    taken = {*(each for own in picked.values() for each in own), *map(column_key, checklists)}
+    taken = {*chain(*picked.values()), *map(column_key, checklists)}
     free = [column for column in headers if column not in taken]
     single = {
         role: _only(picked, role, headers) or _first(spellings, free)
@@ -100,43 +86,55 @@ def find_layout(
     }
     if single["pair"] == single["cluster"]:
         single["pair"] = ""
-    as_typed = dict(zip(named["response"], chosen.response, strict=True))
+    as_typed = dict(zip(named["response"], options.columns.response, strict=True))
     responses = _response_columns(picked, free, single["system"], headers | as_typed, as_typed)
-    responses = _by_pattern(patterns, free, picked, headers) or responses
+    responses = _by_pattern(options.mapping.pattern, free, picked, headers) or responses
     if len(responses) > 1 and "system" in roles.values():
         single["system"] = ""
     reference = _only(picked, "reference", headers) or _first(REFERENCES, free)
-    if with_reference and not reference:
+    if options.reference_audience and not reference:
         raise UserError(
             f"{file.name} has no 'reference' column. Name the one with the reference answer."
         )
-    found_images = [] if named["image"] else filter(IMAGES.fullmatch, free)
+    # A column that only names images, none of which came with the table, is not used.
+    images = [each for each in free if IMAGES.fullmatch(each) and _holds_images(file, each)]
+    scores = (role for role in picked if role.startswith(SCORE))
     return Layout(
         single,
         picked["prompt"] if named["prompt"] else _prompts(picked["prompt"], free, responses),
         responses,
         headers,
-        images=(*picked["image"], *found_images),
-        reference=reference if with_reference else "",
-        checklists=tuple(checklists),
-        scores={
-            role.removeprefix(SCORE): _only(picked, role, headers)
-            for role in picked
-            if role.startswith(SCORE)
-        },
-        chosen=frozenset(taken),
-        unshown_reference="" if with_reference else reference,
+        images=picked["image"] if named["image"] else picked["image"] + images,
+        reference=reference if options.reference_audience else "",
+        checklists=checklists,
+        scores={role.removeprefix(SCORE): _only(picked, role, headers) for role in scores},
+        chosen=taken,
+        unshown_reference="" if options.reference_audience else reference,
     )
+
+
+def _named(file: ResponseFile, chosen: ColumnChoices, checklists: Sequence[str]) -> Picked:
+    columns = {header: column for column, header in file.headers.items()}
+    named = {
+        role: [columns.get(each, column_key(each)) for each in own]
+        for role, own in chosen.by_role.items()
+    }
+    for column in chain(*named.values(), map(column_key, checklists)):
+        if column not in file.headers:
+            found = quoted(list(columns))
+            raise UserError(f"{file.name} has no {column!r} column. Its columns are {found}.")
+    return named
+
+
+def _holds_images(file: ResponseFile, column: str) -> bool:
+    return any(map(file.images.holds, chain(*map(image_addresses, file.cells(column).texts))))
 
 
 def known_columns(chosen: ColumnChoices, others: Iterable[str] = ()) -> Spellings:
     """What helps to find the header. `others` are further headers that were named."""
     columns = [
-        *map(column_key, [*(each for own in chosen.by_role.values() for each in own), *others]),
-        *(spelling for spellings in _SPELLINGS.values() for spelling in spellings),
-        *PROMPTS,
-        *RESPONSES,
-        *(column for columns in _SIDE_BY_SIDE for column in columns),
+        *map(column_key, chain(*chosen.by_role.values(), others)),
+        *chain(*_SPELLINGS.values(), PROMPTS, RESPONSES, *_SIDE_BY_SIDE),
         *(f"{stem}_{side}" for stem in _SIDE_SYSTEMS for sides in _SIDES for side in sides),
     ]
     return dict.fromkeys(filter(None, columns), ())
@@ -211,12 +209,9 @@ def _side_by_side(responses: list[str], systems: list[str]) -> list[ResponseColu
     for columns in _SIDE_BY_SIDE:
         present = {column: side for column, side in columns.items() if column in responses}
         if len(present) > 1:
-            return [
-                ResponseColumn(
-                    column, _first((f"{stem}_{side}" for stem in _SIDE_SYSTEMS), systems), column
-                )
-                for column, side in present.items()
-            ]
+            owners = ([f"{stem}_{side}" for stem in _SIDE_SYSTEMS] for side in present.values())
+            sides = zip(present, owners, strict=True)
+            return [ResponseColumn(column, _first(own, systems), column) for column, own in sides]
     return []
 
 

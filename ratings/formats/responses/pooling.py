@@ -25,7 +25,7 @@ from benchmark.core.rubric.model import PREFERENCE
 from benchmark.core.striking.marking import marked
 from benchmark.core.striking.striker import HIDDEN, Striker
 from benchmark.core.tables.files import NamedSource
-from benchmark.core.tables.reading import UNUSED, shown_with
+from benchmark.core.tables.reading import UNUSED, if_any, shown_with
 from benchmark.core.wording import counted, listed, quoted
 from ratings.core.fitting import asks_only_of_pairs
 from ratings.core.pool import PAIRED, SINGLE, Pool, PoolPair, PoolResponse
@@ -61,14 +61,9 @@ def table_pool(
 ) -> Pool:
     """No rubric means the benchmark's. `for_a_judge` takes responses singly if none can pair."""
     read = read_responses(files, options, rubric or medley_rubric())
+    name = storable(listed([each.name for each in files], _LISTED))
     with shown_with(read.reading):
-        return _pool(
-            read,
-            storable(listed([each.name for each in files], _LISTED)),
-            options,
-            rubric,
-            for_a_judge,
-        )
+        return _pool(read, name, options, rubric, for_a_judge)
 
 
 def _pool(
@@ -84,15 +79,10 @@ def _pool(
     if for_a_judge and not can_be_paired(entries):
         options, unasked = options.model_copy(update={"pairing": "single"}), _unasked(asked, name)
     groups, left_out = _groups(entries, options.pairing, systems, rubric)
-    left_out = [*read.reading.left_out, *unanswered, *left_out]
-    if others := len(everything) - len(chosen):
-        left_out.append(f"{counted(others, 'response')} by systems that were not chosen")
-    unused = [
-        each.header
-        for each in read.reading.columns
-        if each.role == UNUSED and any(each.header in f.sheet.columns for f in read.files)
-    ]
-    lost = [f"Left out: {each}." for each in left_out]
+    others = if_any(len(everything) - len(chosen), "response", " by systems that were not chosen")
+    reading = read.reading.adding(left_out=[*unanswered, *left_out, *others])
+    headers = {header for file in read.files for header in file.sheet.columns}
+    unused = [c.header for c in reading.columns if c.role == UNUSED and c.header in headers]
     hidden = telling_names(
         {name for each in everything for name in (each.system, each.former_system)},
         families={n for each in everything for n in (each.system, each.former_system, each.family)},
@@ -107,24 +97,20 @@ def _pool(
     ]
     match_ups = {systems_of(each) for each in groups if len(each) == 2}
     made = _what_was_made(name, groups, systems)
-    caveats = [*lost, *read.reading.notes, *([_MIXED_ARMS] if len(match_ups) > 1 else [])]
-    if rubric is None:
-        caveats.append(BORROWED_RUBRIC)
+    caveats = [*(f"Left out: {each}." for each in reading.left_out), *reading.notes]
+    caveats += [_MIXED_ARMS] if len(match_ups) > 1 else []
+    caveats += [] if rubric else [BORROWED_RUBRIC]
     marks = [pair.marked for pair in pairs] + [r.marked for pair in pairs for r in pair.responses]
     struck = sum(each.struck_count for each in marks if each)
+    notes = [made, *unasked, *of_reasoning]
+    if unused:
+        reading = reading.adding(left_out=[f"the columns {quoted(unused, 30)}, with no role"])
     return Pool(
         pairs=pairs,
         rubric=asked,
         pairing=PAIRED if match_ups else SINGLE,
         source={
-            "summary": " ".join(
-                [
-                    made,
-                    *unasked,
-                    *of_reasoning,
-                    *_what_is_shown(read.layouts, unused, audience, struck),
-                ]
-            ),
+            "summary": " ".join([*notes, *_what_is_shown(read.layouts, unused, audience, struck)]),
             "methods": f"The material was {made}",
             "file": name,
             "options": options.as_keys(),
@@ -135,15 +121,11 @@ def _pool(
         hidden_names=hidden,
         images={key: each for file in read.files for key, each in file.images.pictures.items()},
         reading=replace(
-            read.reading,
+            reading,
             cases=len({pair.cluster for pair in pairs}),
             responses=sum(len(pair.responses) for pair in pairs),
             questions=len(asked.dimensions),
-            left_out=(
-                *left_out,
-                *[f"the columns {quoted(unused, 30)}, with no role"] * bool(unused),
-            ),
-            notes=(made, *unasked, *of_reasoning, *read.reading.notes),
+            notes=(*notes, *reading.notes),
         ),
         scripted=any(map(is_scripted, systems)),
         skips_preferences=bool(unasked),
@@ -183,8 +165,7 @@ def _answers(
     notes = []
     if with_reasoning and not show_reasoning:
         notes.append(f"The reasoning of {counted(with_reasoning, 'response')} is not shown.")
-    lost = len(rows) - len(kept)
-    return kept, notes, [f"{counted(lost, 'response')} with reasoning but no answer"] * bool(lost)
+    return kept, notes, if_any(len(rows) - len(kept), "response", " with reasoning but no answer")
 
 
 def _namings(entries: Sequence[ResponseRow]) -> list[dict[str, str]]:
@@ -208,8 +189,7 @@ def _groups(
     pairs = [each for each in groups if len(each) == 2]
     if not (rubric and asks_only_of_pairs(rubric) and 0 < len(pairs) < len(groups)):
         return groups, []
-    alone = counted(len(groups) - len(pairs), "response")
-    return pairs, [f"{alone}, for want of a partner"]
+    return pairs, if_any(len(groups) - len(pairs), "response", ", for want of a partner")
 
 
 def _strikers(
@@ -217,9 +197,7 @@ def _strikers(
 ) -> _Strikers:
     """A system may be called by an ordinary word. In a prompt, which is the same for every system,
     such a word stays. So it does in the responses, if the prompts show it to be ordinary."""
-    words = {name for name in hidden if is_one_word(name)} & set(systems_of(rows)) - set(
-        options.hide
-    )
+    words = set(filter(is_one_word, hidden)).intersection(systems_of(rows)) - set(options.hide)
     prompts = "\n".join({each.text for row in rows for each in row.sections}) if words else ""
     ordinary = {word for word in words if re.search(rf"\b{re.escape(word.lower())}\b", prompts)}
     everyday = {name for name in systems_of(rows) if name.isalpha() and len(name) > 2} - set(hidden)
@@ -234,31 +212,22 @@ def _chosen_systems(entries: Sequence[ResponseRow], options: TableOptions, name:
     present = sorted(set(systems_of(entries)))
     for system in options.systems:
         if system not in present:
-            found = (
-                f"It has {quoted(present, _LISTED)}."
-                if any(present)
-                else "It has no 'system' column."
-            )
-            raise UserError(f"One chosen system is '{system}', which is not in {name}. {found}")
+            found = quoted(present, _LISTED) if any(present) else "no 'system' column"
+            problem = f"One chosen system is '{system}', which is not in {name}."
+            raise UserError(f"{problem} It has {found}.")
     return list(options.systems) or present
 
 
 def _pair(
     entries: Group, strikers: _Strikers, audience: str, taken: Counter[str], rubric: Rubric
 ) -> PoolPair:
-    first = entries[0]
+    first, last = entries[0], entries[-1]
     key = first.case if len(entries) == 2 else first.key
     taken[key] += 1
     references = {each.reference for each in entries} - {""}
-    if len(references) > 1:
-        raise UserError(
-            f"{entries[1].where}: this case has another reference answer in "
-            f"{first.seen_from(entries[1])}."
-        )
-    if first.checklists != entries[-1].checklists:
-        raise UserError(
-            f"{entries[1].where}: this case has another checklist in {first.seen_from(entries[1])}."
-        )
+    if len(references) > 1 or first.checklists != last.checklists:
+        what = "reference answer" if len(references) > 1 else "checklist"
+        raise UserError(f"{last.where}: this case has another {what} in {first.seen_from(last)}.")
     context = Context(first.sections, checklists=first.checklists)
     if references:
         context = replace(context, reference_answer=references.pop(), reference_for=audience)

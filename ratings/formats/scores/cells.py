@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from benchmark.core.errors import UserError
 from benchmark.core.jackknife import Indices
 from benchmark.core.rubric.answers import says_not_applicable
 from benchmark.core.tables.cells import as_text, clean, parse_number
@@ -51,6 +53,19 @@ def group_numbers(rows: pd.DataFrame, columns: Sequence[str]) -> Indices:
     return numbers
 
 
+def refuse(
+    rows: pd.DataFrame, faulty: Any, problem: str, field: str = "", hint: str = "", **given: object
+) -> None:
+    """`problem` is filled in from the first faulty row. `field` is the mapping's way on."""
+    faulty = np.asarray(faulty)
+    if faulty.any():
+        row = rows.iloc[faulty.argmax()]
+        cells = {column: str(cell)[:60] for column, cell in row.items()}
+        more = f" The fault occurs {faulty.sum():,} times." if faulty.sum() > 1 else ""
+        message = f"{row['place']}, row {row.name}: {problem.format_map(cells | given)}{more}"
+        raise UserError(message, field=field, hint=hint)
+
+
 def share_on_the_scale(cells: Column, scales: DeclaredScales) -> float:
     """Of the cells that say something. Amounts such as 1B and 3B are no named levels."""
     said = [text for text in cells.said if not says_not_applicable(text)]
@@ -68,9 +83,6 @@ def is_near_the_scale(cells: Column, scales: DeclaredScales) -> bool:
     numbers = [parse_number(text.partition("/")[0]) for text in cells.said]
     if not numbers or any(scale.labels for scale in scales.all):
         return False
-    near = [
-        n
-        for n in numbers
-        if n is not None and any(abs(n - s.low) <= 2.5 * s.span for s in scales.all)
-    ]
+    read = (each for each in numbers if each is not None)
+    near = [n for n in read if any(abs(n - s.low) <= 2.5 * s.span for s in scales.all)]
     return len(numbers) - len(near) <= min(1, len(near) - 1)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,13 +16,21 @@ from benchmark.core.scales import MET_OR_NOT, Scale, parse_scale
 from benchmark.core.tables.cells import is_grouped, is_missing, parse_number
 from benchmark.core.tables.header import column_key
 from benchmark.core.wording import quoted
-from ratings.formats.scores.cells import all_alike, group_numbers
+from ratings.formats.scores import twins
+from ratings.formats.scores.cells import all_alike, group_numbers, refuse, rewritten
 from ratings.formats.scores.declared import DeclaredScales, no_scale
-from ratings.formats.scores.names import may_name_a_model, names_a_model
-from ratings.formats.scores.twins import odd_names
-from ratings.formats.spellings import DOES_NOT_APPLY, SCORED, SIDES, UNANSWERED
+from ratings.formats.spellings import (
+    DOES_NOT_APPLY,
+    HUMAN,
+    JUDGE,
+    SCORED,
+    SIDES,
+    SIMULATED,
+    UNANSWERED,
+    may_name_a_model,
+    names_a_model,
+)
 
-HUMAN, JUDGE, SIMULATED = 0, 1, 2
 ONLY_CRITERION = "overall"
 
 _KINDS = {
@@ -45,10 +54,7 @@ class Checker:
     def name_the_only_criterion(self) -> None:
         has_a_score = ~self.rows["score"].isin(list(filter(is_missing, self._texts("score"))))
         if (self.rows["criterion"][has_a_score] == "").all():
-            unnamed = self.rows["criterion"].cat.add_categories(
-                [] if ONLY_CRITERION in self._texts("criterion") else [ONLY_CRITERION]
-            )
-            self.rows["criterion"] = unnamed.mask(unnamed == "", ONLY_CRITERION)
+            self.rows["criterion"] = rewritten(self.rows["criterion"].array, _or_the_only_one)
 
     def find_scales(self, declared: DeclaredScales) -> dict[str, Scale]:
         """What was declared for a criterion comes first, then what the table says of it."""
@@ -75,9 +81,8 @@ class Checker:
         answer = np.full(len(rows), SCORED, np.int8)
         absent = [t for t in self._texts("score") if is_missing(t) or _does_not_apply(t)]
         for text in absent:
-            is_a_label = rows["criterion"].isin(
-                [c for c in scales if scales[c].read(text) is not None]
-            )
+            labelled = [name for name, scale in scales.items() if scale.read(text) is not None]
+            is_a_label = rows["criterion"].isin(labelled)
             kind = DOES_NOT_APPLY if _does_not_apply(text) else UNANSWERED
             answer[(rows["score"] == text) & ~is_a_label] = kind
         kinds = [text for text in self._texts("rater_kind") if kind_of_rater(text) == JUDGE]
@@ -108,10 +113,8 @@ class Checker:
     def ask_about_names(self, settled: Collection[str], is_vote: NDArray[np.bool_]) -> list[str]:
         """Return a note on the raters who count as people, though models have their names too."""
         rows = self.rows
-        for odd in odd_names(rows, settled):
-            self._refuse(
-                odd.rows, odd.question.replace("{", "{{").replace("}", "}}"), odd.field, odd.hint
-            )
+        for ask in (twins.ask_about_twins, twins.ask_about_slips, twins.ask_about_summaries):
+            ask(rows, settled)
         self._refuse_gaps(~is_vote)
         unmarked = set(rows["rater"][rows["rater_kind"] == ""].unique()).difference(settled)
         models = sorted(filter(may_name_a_model, unmarked))
@@ -129,16 +132,15 @@ class Checker:
     def _refuse_gaps(self, among: NDArray[np.bool_]) -> None:
         """Where a case or a system seems short of items, those that have none are probably its."""
         for column, word in (("cluster", "case"), ("system", "system")):
-            named = self.rows.loc[
-                among & (self.rows[column] != ""), ["item", column]
-            ].drop_duplicates()
+            is_named = among & (self.rows[column] != "")
+            named = self.rows.loc[is_named, ["item", column]].drop_duplicates()
             sizes = named.groupby(column, observed=True).size()
             if sizes.min() == 1 or (column == "cluster" and sizes.min() < sizes.max()):
                 self._refuse(
                     among & ~self.rows["item"].isin(named["item"].unique()),
                     f"the item {{item!r}} has no {word}, though others have one. Is it the {word} "
-                    "above, as in "
-                    f"merged cells? Write the {word} on every row, or leave that column unused.",
+                    f"above, as in merged cells? Write the {word} on every row, or leave that "
+                    "column unused.",
                     "roles",
                 )
 
@@ -164,11 +166,12 @@ class Checker:
             raise UserError(f"{self.file} has no scores by {judge!r}, which was named as a judge.")
         kinds = self._convert("rater_kind", _word(_KINDS), "human, judge or simulated")
         rows["rater_kind"] = np.where(rows["rater"].isin(judges), JUDGE, kinds).astype(np.int8)
-        rows["side"] = self._convert("side", _word(SIDES | {"": 0}), "left or right").astype(
-            np.int8
-        )
-        rows["arm"] = self._convert("arm", _one_or_two(0), "1 or 2").astype(np.int8)
-        rows["occasion"] = self._convert("occasion", _one_or_two(1), "1 or 2").astype(np.int8)
+        for column, read, wanted in (
+            ("side", _word(SIDES | {"": 0}), "left or right"),
+            ("arm", _one_or_two(0), "1 or 2"),
+            ("occasion", _one_or_two(1), "1 or 2"),
+        ):
+            rows[column] = self._convert(column, read, wanted).astype(np.int8)
         for column in ("position", "length"):
             rows[column] = self._convert(column, _count, "a plain whole number")
 
@@ -198,46 +201,27 @@ class Checker:
     def _thousands_on(self, scale: Scale, on_it: NDArray[np.bool_]) -> list[str]:
         """1,000 is a thousand if all such cells fit the scale so. 1.000 may always be one."""
         cells = self.rows["score"]
-        grouped = (
-            [
-                text
-                for text in self._texts("score")
-                if is_grouped(text) and (on_it & (cells == text)).any()
-            ]
-            if scale.high >= 1000
-            else []
-        )
+        texts = filter(is_grouped, self._texts("score") if scale.high >= 1000 else ())
+        grouped = [text for text in texts if (on_it & (cells == text)).any()]
         large = [text for text in grouped if float(re.sub(r"\D", "", text)) <= scale.high]
         if len(large) < len(grouped) or any("." in text for text in large):
-            self._refuse(
-                on_it & cells.isin(large),
-                "is the score {score!r} in thousands? Say what it stands for.",
-                "values",
-                _USE_VALUES,
-            )
+            question = "is the score {score!r} in thousands? Say what it stands for."
+            self._refuse(on_it & cells.isin(large), question, "values", _USE_VALUES)
         return large
 
     def _scores_on(self, scale: Scale, on_it: NDArray[np.bool_]) -> Floats:
         where = "the score {score!r} by {rater!r} on {criterion!r}"
         cells, is_scored = self.rows["score"].cat, (self.rows["answer"] == SCORED).to_numpy()
         scores = np.array([scale.read(text) for text in cells.categories], float)[cells.codes]
-        is_dated = np.array(
-            [_DAY_AND_MONTH.fullmatch(t) and t not in scale.labels for t in cells.categories], bool
-        )
-        self._refuse(
-            on_it & is_dated[cells.codes],
-            f"{where} is a date, as a spreadsheet makes of 4/5. Say what it stands for.",
-            "values",
-            _USE_VALUES,
-        )
+        dates = [
+            t for t in cells.categories if _DAY_AND_MONTH.fullmatch(t) and t not in scale.labels
+        ]
+        problem = f"{where} is a date, as a spreadsheet makes of 4/5. Say what it stands for."
+        self._refuse(on_it & self.rows["score"].isin(dates), problem, "values", _USE_VALUES)
         inside = (scores >= scale.low) & (scores <= scale.high)
-        shown = str(scale).replace("{", "{{").replace("}", "}}")
+        off = "is not on the scale {scale}. Say what it stands for, or that it means missing."
         self._refuse(
-            on_it & is_scored & ~inside,
-            f"{where} is not on the scale {shown}. Say what it stands for, or that it means "
-            "missing.",
-            "values",
-            _USE_VALUES,
+            on_it & is_scored & ~inside, f"{where} {off}", "values", _USE_VALUES, scale=scale
         )
         may_lie_between = (self.rows["rater_kind"] == JUDGE).to_numpy() & (not scale.nominal)
         steps = (scores - scale.low) / scale.step
@@ -295,13 +279,12 @@ class Checker:
         if conflicts.any():
             self._refuse(
                 conflicts,
-                "{rater!r} gives item {item!r} another score on {criterion!r} than in "
-                f"{self._seen_from(cell == cell[conflicts.argmax()], conflicts)}. Say which of a "
-                "rater's repeated answers counts, "
-                "or give the column that tells them apart its role, such as 'criterion', "
-                "'system' or 'occasion'.",
+                "{rater!r} gives item {item!r} another score on {criterion!r} than in {earlier}. "
+                "Say which of a rater's repeated answers counts, or give the column that tells "
+                "them apart its role, such as 'criterion', 'system' or 'occasion'.",
                 "repeats",
                 "Use --repeats first or --repeats last, or --role.",
+                earlier=self._seen_from(cell == cell[conflicts.argmax()], conflicts),
             )
         return int((copies & is_scored).sum()), int(others.sum())
 
@@ -314,22 +297,20 @@ class Checker:
         is_new = ~pairs.duplicated().to_numpy()
         is_second[np.flatnonzero(given)[is_new]] = pairs[is_new].duplicated(owner)
         if is_second.any():
-            same = (
-                given & (self.rows[owner] == self.rows[owner].iloc[is_second.argmax()]).to_numpy()
-            )
+            same = self.rows[owner] == self.rows[owner].iloc[is_second.argmax()]
             self._refuse(
                 is_second,
-                f"the {owner} {{{owner}!r}} has another {column} than in "
-                f"{self._seen_from(same, is_second)}. "
-                f"Each {owner} needs a name of its own, or one of the two columns another role.",
+                f"the {owner} {{{owner}!r}} has another {column} than in {{earlier}}. Each {owner} "
+                "needs a name of its own, or one of the two columns another role.",
                 "roles",
+                earlier=self._seen_from(given & same.to_numpy(), is_second),
             )
 
     def _seen_from(self, earlier: NDArray[np.bool_], later: NDArray[np.bool_]) -> str:
         """The first `earlier` row, with its sheet if the first `later` one has another."""
         one, other = self.rows.iloc[earlier.argmax()], self.rows.iloc[later.argmax()]
         place = "" if one["place"] == other["place"] else f" of {one['place']}"
-        return f"row {one.name}{place}".replace("{", "{{").replace("}", "}}")
+        return f"row {one.name}{place}"
 
     def _convert(self, column: str, read: Callable[[str], float | None], wanted: str) -> Floats:
         cells = self.rows[column].cat
@@ -344,24 +325,16 @@ class Checker:
         converted: Floats = np.array(values, float)[cells.codes]
         return converted
 
-    def _refuse(
-        self, faulty: NDArray[np.bool_], problem: str, field: str = "", hint: str = ""
-    ) -> None:
-        """`problem` is filled in from the first faulty row. `field` is the mapping's way on."""
-        faulty = np.asarray(faulty)
-        if faulty.any():
-            row = self.rows.iloc[faulty.argmax()]
-            cells = {column: str(cell)[:60] for column, cell in row.items()}
-            more = f" The fault occurs {faulty.sum():,} times." if faulty.sum() > 1 else ""
-            raise UserError(
-                f"{row['place']}, row {row.name}: {problem.format_map(cells)}{more}",
-                field=field,
-                hint=hint,
-            )
+    def _refuse(self, faulty: Any, *problem: str, **given: Any) -> None:
+        refuse(self.rows, faulty, *problem, **given)
 
 
 def kind_of_rater(text: str) -> int | None:
     return _word(_KINDS)(text)
+
+
+def _or_the_only_one(criterion: str) -> str:
+    return criterion or ONLY_CRITERION
 
 
 def _does_not_apply(text: str) -> bool:

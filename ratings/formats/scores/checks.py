@@ -7,63 +7,56 @@ import pandas as pd
 
 from benchmark.core.errors import UserError
 from benchmark.core.scales import PREFERENCE, Scale
-from benchmark.core.tables.reading import Reading, shown_with
-from benchmark.core.wording import counted
+from benchmark.core.tables.reading import Reading, if_any, shown_with
 from ratings.formats.scores import proposed_raters
 from ratings.formats.scores.cells import group_numbers
 from ratings.formats.scores.checker import Checker
 from ratings.formats.scores.long_table import LongTable
-from ratings.formats.scores.names import Known
+from ratings.formats.scores.plan import Known
 
 MAX_RATERS_OF_A_UNIT, MAX_COMPARISONS = 2_000, 200_000_000
 
 
 @dataclass(frozen=True)
 class CheckedRows:
-    """A row for each score, notes on how the table was read, and each criterion's scale.
+    """A row for each score, each criterion's scale, and how the table was read.
 
     Names are categorical text. The other columns are numbers: 0 or NaN where nothing was given.
     A row whose `answer` is not `SCORED` has no score.
     """
 
     rows: pd.DataFrame
-    notes: list[str]
     scales: dict[str, Scale]
     reading: Reading
     weights: dict[str, dict[str, float]]
     """The table's, by the name of their setting."""
     empty_scores: int
 
+    @property
+    def notes(self) -> list[str]:
+        return list(self.reading.notes)
+
 
 def check_long(long: LongTable, known: Known) -> CheckedRows:
     """The rows keep their `place` and their `notes`."""
     checker = Checker(long.rows[long.rows["free_text"] == ""].copy(), long.name)
-    mapping, notes = long.reading.mapping, list(long.reading.notes)
+    mapping, notes = long.reading.mapping, []
     with shown_with(long.reading):
         proposed_raters.ask_about_names(long.plans)
         checker.name_the_only_criterion()
         scales = checker.find_scales(known.scales)
         was_wide = any(plan.of_scores for plan in long.plans)
-        if empty := long.empty_cells + checker.drop_empty_scores(
+        empty = long.empty_cells + checker.drop_empty_scores(
             scales, known.judges, was_wide=was_wide
-        ):
+        )
+        if empty:
             notes.append(f"Empty scores, read as not rated: {empty:,}.")
         checker.check_names()
-        is_vote = (
-            checker.rows["criterion"]
-            .isin([c for c, s in scales.items() if s.form == PREFERENCE])
-            .to_numpy()
-        )
+        votes = [name for name, scale in scales.items() if scale.form == PREFERENCE]
+        is_vote = checker.rows["criterion"].isin(votes).to_numpy()
         if not long.is_ours:
-            chosen = (
-                name
-                for plan in long.plans
-                for h in plan.chosen
-                for name in plan.names.get(h, {}).values()
-            )
-            notes += checker.ask_about_names(
-                {*mapping.values, *chosen, *known.raters, *known.items}, is_vote
-            )
+            settled = {*mapping.values, *long.chosen_names, *known.raters, *known.items}
+            notes += checker.ask_about_names(settled, is_vote)
         checker.read_details(known.judges)
         notes += checker.read_scores(scales)
         checker.check_consistency(is_vote)
@@ -80,22 +73,10 @@ def check_long(long: LongTable, known: Known) -> CheckedRows:
             "answer the same prompt, the intervals are too narrow."
         )
     _check_overlap(rows, long.name)
-    later = [f"{counted(repeats, 'repeated answer')}, as only the {mapping.repeats} counts"] * bool(
-        repeats
-    )
-    reading = replace(
-        _with_counts(long.reading, rows),
-        notes=tuple(notes),
-        left_out=(*long.reading.left_out, *later),
-    )
-    return CheckedRows(
-        rows.drop(columns=["free_text", "question_scale", "weight"]),
-        notes,
-        scales,
-        reading,
-        weights,
-        empty,
-    )
+    later = if_any(repeats, "repeated answer", f", as only the {mapping.repeats} counts")
+    reading = _with_counts(long.reading, rows).adding(left_out=later, notes=notes)
+    rows = rows.drop(columns=["free_text", "question_scale", "weight"])
+    return CheckedRows(rows, scales, reading, weights, empty)
 
 
 def _with_counts(reading: Reading, rows: pd.DataFrame) -> Reading:

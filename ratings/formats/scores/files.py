@@ -27,7 +27,7 @@ from ratings.formats.scores.cells import all_alike, categories_of, text_of
 from ratings.formats.scores.checks import CheckedRows, check_long
 from ratings.formats.scores.declared import DeclaredScales
 from ratings.formats.scores.long_table import LongTable, Opened, open_ratings, read_long
-from ratings.formats.scores.names import Known
+from ratings.formats.scores.plan import Known
 from ratings.formats.scores.tools import OURS
 from ratings.formats.spellings import IN_RATING_TABLES
 
@@ -66,22 +66,19 @@ def read_ratings(
     """
     name = name or (Path(source).name if isinstance(source, str | Path) else "The file")
     opened = open_ratings([NamedSource(source, name)], mapping_from(mapping, keys))
-    frames = [
-        pd.DataFrame(
-            {header: categories_of(cells) for header, cells in sheet.columns.items()},
-            index=list(sheet.numbers),
-        )
-        for sheet in opened.sheets
-    ]
+    frames = list(map(_frame_of, opened.sheets))
     if len(frames) > 1:
-        titled = (
-            own.astype(object).assign(**{SHEET: each.title})
-            for own, each in zip(frames, opened.sheets, strict=True)
-        )
-        frames = [pd.concat(titled).fillna("")]
+        titled = zip(frames, (each.title for each in opened.sheets), strict=True)
+        parts = (own.astype(object).assign(**{SHEET: title}) for own, title in titled)
+        frames = [pd.concat(parts).fillna("")]
     left_out = [*opened.left_out, *(each for sheet in opened.sheets for each in sheet.left_out)]
     frames[0].attrs = {"name": name, "left_out": left_out, "mapping": opened.mapping}
     return frames[0]
+
+
+def _frame_of(sheet: Sheet) -> pd.DataFrame:
+    columns = {header: categories_of(cells) for header, cells in sheet.columns.items()}
+    return pd.DataFrame(columns, index=list(sheet.numbers))
 
 
 def mapping_from(saved: MappingLike, keys: Mapping[str, Any]) -> TableMapping:
@@ -100,11 +97,8 @@ def open_frames(frames: Frames, changes: TableMapping) -> Opened:
     sheets: list[Sheet] = []
     left_out, mapping, earlier = [], AS_PROPOSED, AS_PROPOSED
     for rater, frame in named.items():
-        name = (
-            f"{rater}.table"
-            if "." in str(rater)
-            else str(rater) or frame.attrs.get("name", "The table")
-        )
+        name = str(rater) or frame.attrs.get("name", "The table")
+        name += ".table" if "." in str(rater) else ""  # or the rest would pass for a file's ending
         left_out += frame.attrs.get("left_out", ())
         mapping = frame.attrs.get("mapping", AS_PROPOSED)
         if sheets and _of_the_cells(mapping) != _of_the_cells(earlier):
@@ -136,19 +130,11 @@ def _sheet_of(frame: pd.DataFrame, name: str) -> Sheet:
         frame = frame.reset_index(allow_duplicates=True)
     if frame.columns.empty:
         raise UserError(f"{name} holds no scores.")
-    levels = [
-        list(map(str, frame.columns.get_level_values(at))) for at in range(frame.columns.nlevels)
-    ]
+    levels = (frame.columns.get_level_values(at) for at in range(frame.columns.nlevels))
+    titles = titles_of([list(map(str, each)) for each in levels], len(frame.columns))
     columns = (text_of(cells).remove_unused_categories() for _, cells in frame.items())
-    coded = (
-        Column(list(each.categories), array("i", each.codes.astype("i").tobytes()))
-        for each in columns
-    )
-    return Sheet(
-        name,
-        dict(zip(titles_of(levels, len(frame.columns)), coded, strict=True)),
-        frame.index.tolist(),
-    )
+    coded = (Column(list(c.categories), array("i", c.codes.astype("i").tobytes())) for c in columns)
+    return Sheet(name, dict(zip(titles, coded, strict=True)), frame.index.tolist())
 
 
 def open_own_rows(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Opened:
@@ -175,15 +161,8 @@ def check_ratings(
     known = Known(declared, frozenset([*judges, *raters]) - {""}, frozenset(judges))
     long = _with_cases(_with_voters(read_long(opened, known, ignore=ignore, by=by)))
     checked = check_long(long, known)
-    return replace(
-        checked, rows=checked.rows.drop(columns=["place", "notes"]).reset_index(drop=True)
-    )
-
-
-def _noting(long: LongTable, rows: pd.DataFrame, note: str) -> LongTable:
-    return replace(
-        long, rows=rows, reading=replace(long.reading, notes=(*long.reading.notes, note))
-    )
+    rows = checked.rows.drop(columns=["place", "notes"]).reset_index(drop=True)
+    return replace(checked, rows=rows)
 
 
 def _with_voters(long: LongTable) -> LongTable:
@@ -193,27 +172,22 @@ def _with_voters(long: LongTable) -> LongTable:
         return long
     if rows.duplicated(["item", "criterion"]).any() or (rows["rater_kind"] != "").any():
         with shown_with(long.reading):
-            raise UserError(
-                f"{long.name} does not say who voted. Give a column the role 'rater'.",
-                field="roles",
-            )
+            message = f"{long.name} does not say who voted. Give a column the role 'rater'."
+            raise UserError(message, field="roles")
     note = (
         "The table does not say who voted, so all votes count as one rater's, "
-        f"'{_UNNAMED_VOTERS}'. "
-        "That gives a leaderboard, but no agreement. Its intervals are too narrow if a few people "
-        "cast many of the votes."
+        f"'{_UNNAMED_VOTERS}'. That gives a leaderboard, but no agreement. Its intervals are too "
+        "narrow if a few people cast many of the votes."
     )
-    return _noting(long, rows.assign(rater=all_alike(_UNNAMED_VOTERS, len(rows))), note)
+    rows = rows.assign(rater=all_alike(_UNNAMED_VOTERS, len(rows)))
+    return replace(long, rows=rows, reading=long.reading.adding(notes=[note]))
 
 
 def _with_cases(long: LongTable) -> LongTable:
     """Raters may score most items once for each of several systems, as in `doc,model,...`."""
     rows = long.rows
-    if (
-        rows["system"].nunique() < 2
-        or (rows[["system", "item"]] == "").any(axis=None)
-        or (rows["opponent"] != "").any()
-    ):
+    is_unnamed = (rows[["system", "item"]] == "").any(axis=None)
+    if rows["system"].nunique() < 2 or is_unnamed or (rows["opponent"] != "").any():
         return long
     is_in_headers = any("system" in names for plan in long.plans for names in plan.names.values())
     has_no_items = not any(plan.has("item") for plan in long.plans)
@@ -223,9 +197,8 @@ def _with_cases(long: LongTable) -> LongTable:
         return long
     items = text_of(rows["item"].astype(str) + ":" + rows["system"].astype(str))
     rows = rows.assign(cluster=rows["cluster" if has_cases else "item"], item=items)
-    return _noting(
-        long, rows, "The systems share the items' names, so each name was read as a case."
-    )
+    note = "The systems share the items' names, so each name was read as a case."
+    return replace(long, rows=rows, reading=long.reading.adding(notes=[note]))
 
 
 def _share_their_items(rows: pd.DataFrame) -> bool:

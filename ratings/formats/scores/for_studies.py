@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from benchmark.core.errors import UserError
@@ -16,18 +17,29 @@ from benchmark.core.tables.files import NamedSource
 from benchmark.core.tables.header import column_key
 from benchmark.core.tables.mapping import TableMapping
 from benchmark.core.tables.names import name_key
-from benchmark.core.tables.reading import shown_with
-from benchmark.core.wording import counted, listed
-from ratings.formats.scores.cells import all_alike, rewritten, text_of
-from ratings.formats.scores.checker import JUDGE, SIMULATED, kind_of_rater
+from benchmark.core.tables.reading import if_any, shown_with
+from benchmark.core.wording import listed
+from ratings.formats.scores.cells import all_alike, refuse, rewritten, text_of
+from ratings.formats.scores.checker import kind_of_rater
 from ratings.formats.scores.checks import check_long
 from ratings.formats.scores.declared import DeclaredScales
 from ratings.formats.scores.long_table import LongTable, open_ratings, read_long
-from ratings.formats.scores.names import Known, names_a_model
+from ratings.formats.scores.plan import Known
 from ratings.formats.scores.targets import GivenScore, ScoredTable, StudyTargets, Target
-from ratings.formats.spellings import DOES_NOT_APPLY, IN_JUDGE_TABLES, SCORED
+from ratings.formats.spellings import (
+    DOES_NOT_APPLY,
+    IN_JUDGE_TABLES,
+    JUDGE,
+    SCORED,
+    SIMULATED,
+    names_a_model,
+)
 
 _NOBODY = "(no name)"
+_THE_STUDYS_OWN = (
+    *("system", "opponent", "question_scale", "side", "arm", "position", "length", "weight"),
+    "free_text",
+)
 _SKIP = "Mend the row, or choose to skip unknown items."
 
 
@@ -45,40 +57,39 @@ def read_study_scores(
     with shown_with(long.reading):
         rows, others = _of_one_kind(long, study, by_judges=by_judges)
         rows, unknown = _Matcher(study, skip_unknown).matched(rows)
-    kind = "people" if by_judges else "judges"
-    left_out = [f"{counted(others, 'row')} by {kind}"] * bool(others)
-    left_out += [f"{counted(unknown, 'row')} of items that the study lacks"] * bool(unknown)
-    reading = replace(long.reading, left_out=(*long.reading.left_out, *left_out))
+    left_out = if_any(others, "row", " by people" if by_judges else " by judges")
+    left_out += if_any(unknown, "row", " of items that the study lacks")
+    reading = long.reading.adding(left_out=left_out)
     is_written = rows["criterion"].isin(
-        [key for key, own in study.answers.items() if not own.is_scored]
+        [k for k, own in study.answers.items() if not own.is_scored]
     )
     checked = check_long(replace(long, rows=rows[~is_written], reading=reading), known)
     with shown_with(reading):
         scores = [*_scores(checked.rows, study), *_written(rows[is_written], study)]
         if not scores:
-            raise UserError(
-                f"{long.name} holds no {'judge' if by_judges else 'person'}'s scores for this "
-                "study's responses."
-            )
+            whose = "judge's" if by_judges else "person's"
+            raise UserError(f"{long.name} holds no {whose} scores for this study's responses.")
     return ScoredTable(long.name, scores, others, unknown, checked.empty_scores, checked.reading)
 
 
 def _known(study: StudyTargets, *, by_judges: bool) -> Known:
-    entries = sorted(
-        {key for each in study.targets for key in each.questions} - study.answers.keys()
-    )
-    keys = [*study.answers, *entries]
+    asked = {key for each in study.targets for key in each.questions}
+    entries = sorted(asked - study.answers.keys())
+    scales = {key: own.scale for key, own in study.answers.items() if own.is_scored}
     return Known(
-        DeclaredScales(
-            None, {key: own.scale for key, own in study.answers.items() if own.is_scored}
-        ),
+        DeclaredScales(None, scales),
         items=frozenset(each.key for each in study.targets),
         raters=study.judges,
-        questions={column_key(title): key for key, title in study.titles.items()}
-        | {column_key(key): key for key in keys},
+        questions=_spellings(study) | {column_key(key): key for key in entries},
         needs=[*study.needs, *(frozenset([key]) for key in entries)],
         spellings=IN_JUDGE_TABLES if by_judges else {},
     )
+
+
+def _spellings(study: StudyTargets) -> dict[str, str]:
+    """Each question's key, by the `column_key` of its title and of itself."""
+    by_title = {column_key(title): key for key, title in study.titles.items()}
+    return by_title | {column_key(key): key for key in study.answers}
 
 
 def _refusal(row: Any, problem: str, field: str = "") -> UserError:
@@ -92,31 +103,19 @@ def _of_one_kind(
     rows = long.rows
     if not any(plan.has("rater") for plan in long.plans):
         rows = rows.assign(rater=all_alike(_NOBODY, len(rows)))
-    is_unmarked, kinds = (
-        rows["rater_kind"] == "",
-        rows["rater_kind"].astype(object).map(kind_of_rater),
-    )
+    is_unmarked = rows["rater_kind"] == ""
+    kinds = rows["rater_kind"].astype(object).map(kind_of_rater)
     is_a_judge = (kinds == JUDGE) | (is_unmarked & (by_judges or rows["rater"].isin(study.judges)))
     is_taken = (is_a_judge == by_judges) | kinds.isna()
     if by_judges:
-        rows = rows.assign(
-            rater_kind=rewritten(rows["rater_kind"].array, lambda kind: kind or "judge")
-        )
+        rows = rows.assign(rater_kind=rewritten(rows["rater_kind"].array, lambda k: k or "judge"))
     else:
-        models = [
-            each
-            for each in rows["rater"].unique()
-            if names_a_model(each) and each not in long.reading.mapping.values
-        ]
-        for row in rows[kinds == SIMULATED].head(1).itertuples():
-            raise _refusal(row, "this rater is simulated, and cannot be imported as a person.")
-        for row in rows[is_taken & is_unmarked & rows["rater"].isin(models)].head(1).itertuples():
-            raise _refusal(
-                row,
-                f"is {row.rater[:60]!r} a person? Leave its scores out, or say that the name "
-                "stands for itself.",
-                "where",
-            )
+        problem = "this rater is simulated, and cannot be imported as a person."
+        refuse(rows, kinds == SIMULATED, problem)
+        unsettled = set(rows["rater"].unique()) - long.reading.mapping.values.keys()
+        is_a_model = rows["rater"].isin(list(filter(names_a_model, unsettled)))
+        question = "is {rater!r} a person? Leave its scores out, or say that the name stands for"
+        refuse(rows, is_taken & is_unmarked & is_a_model, f"{question} itself.", "where")
     return rows[is_taken], _rows_among(rows[~is_taken])
 
 
@@ -139,46 +138,29 @@ class _Matcher:
         self._by_match = defaultdict(list)
         for pair in self._pairs.values():
             self._by_match[pair[0].cluster, frozenset(each.system for each in pair)].append(pair)
-        self._spelt = {column_key(title): key for key, title in study.titles.items()}
-        self._spelt |= {column_key(key): key for key in study.answers}
+        self._spelt = _spellings(study)
 
     def matched(self, rows: pd.DataFrame) -> tuple[pd.DataFrame, int]:
         """With the study's own names, and how many rows of the file have an unknown item.
 
         A vote is kept with the response that was shown first.
         """
-        found = [
-            self._match(row)
-            for row in in_step("Finding the responses", self._as_spelt(rows).itertuples())
-        ]
-        is_known = [each is not None for each in found]
+        each_row = in_step("Finding the responses", self._as_spelt(rows).itertuples())
+        found = list(map(self._match, each_row))
+        is_known = np.array([each is not None for each in found], bool)
         columns = ["item", "cluster", "criterion", "score"]
         cells = pd.DataFrame(list(filter(None, found)), columns=columns, dtype=object)
-        known, blank = rows[is_known], all_alike("", sum(is_known))
-        cleared = dict.fromkeys(
-            ["system", "opponent", "question_scale", "side", "arm", "position", "length", "weight"],
-            blank,
-        )
-        known = known.assign(
-            **{name: text_of(cells[name]) for name in columns},
-            **cleared,
-            points=all_alike("1", len(known)),
-            free_text=blank,
-        )
-        return known, _rows_among(rows[[not each for each in is_known]])
+        changes = dict.fromkeys(_THE_STUDYS_OWN, all_alike("", len(cells)))
+        changes |= {name: text_of(cells[name]) for name in columns}
+        known = rows[is_known].assign(**changes, points=all_alike("1", len(cells)))
+        return known, _rows_among(rows[~is_known])
 
     def _as_spelt(self, rows: pd.DataFrame) -> pd.DataFrame:
         targets = self._study.targets
-        systems = {each.system for each in targets}
-        items = {name for each in targets for name in (each.key, each.pair, each.cluster)}
-        for column, names in (
-            ("item", items),
-            ("cluster", items),
-            ("system", systems),
-            ("opponent", systems),
-        ):
-            rows = rows.assign(**{column: rewritten(rows[column].array, _speller(names))})
-        return rows
+        system = _speller({each.system for each in targets})
+        item = _speller({name for each in targets for name in (each.key, each.pair, each.cluster)})
+        spellers = {"item": item, "cluster": item, "system": system, "opponent": system}
+        return rows.assign(**{c: rewritten(rows[c].array, spell) for c, spell in spellers.items()})
 
     def _match(self, row: Any) -> tuple[str, str, str, str] | None:
         is_a_vote = row.question_scale.startswith(PREFERENCE)
@@ -186,12 +168,8 @@ class _Matcher:
         answers = self._study.answers[key]
         if is_a_vote and (pair := self._pair(row)):
             vote, is_turned = parse_number(score), row.side == "right"
-            return (
-                pair[is_turned].key,
-                pair[0].cluster,
-                key,
-                score if vote is None else str(-vote if is_turned else vote),
-            )
+            score = score if vote is None else str(-vote if is_turned else vote)
+            return pair[is_turned].key, pair[0].cluster, key, score
         if is_a_vote or not (target := self._target(row)):
             return None
         if answers.is_of_the_pair and (read := answers.read_judged(score)) is not None:
@@ -206,16 +184,12 @@ class _Matcher:
         if key not in keys and len(keys) == 1 and row.criterion in ("", PREFERENCE):
             return keys[0]
         if key is None or key not in keys:
-            what = (
-                f"the question {row.criterion[:60]!r}"
-                if row.criterion
-                else "the score names no question. It"
-            )
+            what = f"the question {row.criterion[:60]!r}"
             raise _refusal(
                 row,
-                f"{what} must be one of the study's: "
-                f"{listed(keys, 12) or 'it has no preference'}. Give its column the role of "
-                "one, or say what the name stands for.",
+                f"{what if row.criterion else 'the score names no question. It'} must be one of "
+                f"the study's: {listed(keys, 12) or 'it has no preference'}. Give its column the "
+                "role of one, or say what the name stands for.",
                 "roles",
             )
         return key

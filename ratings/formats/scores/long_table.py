@@ -1,5 +1,6 @@
 """From sheets of ratings in any layout, by a mapping, to one table with a row for each score."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -14,16 +15,17 @@ from benchmark.core.tables.names import name_key
 from benchmark.core.tables.reading import UNUSED, Reading, grid_of, shown_with
 from benchmark.core.tables.sheets import Sheet, open_sheets
 from benchmark.core.wording import counted, listed, quoted
-from ratings.formats.scores import proposal, slice_column, spare_columns
-from ratings.formats.scores.cells import share_on_the_scale, text_of
+from ratings.formats.scores import proposal, spare_columns
+from ratings.formats.scores.cells import text_of
 from ratings.formats.scores.melting import joined, melted
-from ratings.formats.scores.names import Known
-from ratings.formats.scores.plan import Plan
+from ratings.formats.scores.plan import Known, Plan
 from ratings.formats.scores.roles import (
     JUDGE_SCORES,
     OF_QUESTION,
     OFFERED,
+    PATTERN_FIELDS,
     RATER_SCORES,
+    SLICE,
     holds_scores,
 )
 from ratings.formats.scores.tools import OURS, flatten, recognised
@@ -61,6 +63,12 @@ class LongTable:
         return all(plan.sheet.tool == OURS for plan in self.plans)
 
     @property
+    def chosen_names(self) -> set[str]:
+        """Those in the headers of the columns whose roles were given."""
+        named = (plan.names.get(header, {}) for plan in self.plans for header in plan.chosen)
+        return {name for each in named for name in each.values()}
+
+    @property
     def empty_cells(self) -> int:
         """Those of a wide table, which have no row."""
         columns = (plan.sheet.columns[each] for plan in self.plans for each in plan.of_scores)
@@ -80,12 +88,11 @@ def read_long(
 ) -> LongTable:
     """`ignore` names columns or questions to leave out, and `by` the column of the slices."""
     mapping = opened.mapping
-    offered = {OF_QUESTION + key: f"Scores on {key}" for key in known.questions.values()} | OFFERED
+    offered = _offered(known)
     sheets = [recognised(sheet, mapping) for sheet in opened.sheets]
     with shown_with(Reading(tuple(grid_of(each, {}) for each in sheets), offered, mapping)):
-        plans, left_out = _plans(
-            with_chosen_rows(sheets, mapping), known, mapping, offered, ignore, by
-        )
+        plans = _by_their_names(with_chosen_rows(sheets, mapping), known, mapping, ignore, by)
+        plans, left_out = _finished(plans, mapping)
     reading = Reading(
         tuple(grid_of(plan.sheet, _shown_roles(plan), _details(plan)) for plan in plans),
         offered,
@@ -98,48 +105,45 @@ def read_long(
         for question in filter(None, (plan.question for plan in plans)):
             raise question
         spare_columns.ask_about_texts(plans)
-        parts = [
-            with_votes_as_scores(melted(plan, mapping, is_one_of_several=len(plans) > 1))
-            for plan in plans
-        ]
+        parts = (melted(plan, mapping, is_one_of_several=len(plans) > 1) for plan in plans)
+        rows = joined(list(map(with_votes_as_scores, parts)))
         headers = {column_key(header) for sheet in sheets for header in sheet.columns}
         unwanted = [each for each in ignore if column_key(each) not in headers]
-        rows, ignored = _without_questions(joined(parts), unwanted, opened.name)
-    reading = replace(reading, left_out=(*reading.left_out, *ignored))
-    return LongTable(opened.name, slice_column.with_slice(rows, plans, by), reading, plans)
+        rows, ignored = _without_questions(rows, unwanted, opened.name)
+    rows = _with_the_slice(rows, plans[0], by)
+    return LongTable(opened.name, rows, reading.adding(left_out=ignored), plans)
 
 
-def _plans(
-    sheets: Sequence[Sheet],
-    known: Known,
-    mapping: TableMapping,
-    offered: Collection[str],
-    ignore: Collection[str],
-    by: str,
-) -> tuple[list[Plan], list[str]]:
-    """One for each sheet that holds ratings, and what is left out of them all."""
+def _offered(known: Known) -> dict[str, str]:
+    return {OF_QUESTION + key: f"Scores on {key}" for key in known.questions.values()} | OFFERED
+
+
+def _by_their_names(
+    sheets: Sequence[Sheet], known: Known, mapping: TableMapping, ignore: Collection[str], by: str
+) -> list[Plan]:
     ignored, plans = set(map(column_key, ignore)), []
-    for sheet, chosen in zip(sheets, chosen_roles(sheets, mapping, offered), strict=True):
+    for sheet, chosen in zip(sheets, chosen_roles(sheets, mapping, _offered(known)), strict=True):
         unwanted = {header: UNUSED for header in sheet.columns if column_key(header) in ignored}
-        plans.append(proposal.by_their_names(sheet, known, unwanted | chosen))
-        slice_column.reserve(plans[-1], by)
-    left_out = [each for sheet in sheets for each in sheet.left_out]
+        plans.append(plan := proposal.by_their_names(sheet, known, unwanted | chosen))
+        header = sheet.by_key.get(column_key(by)) if by else None
+        if header and plan.roles.get(header, UNUSED) == UNUSED:
+            plan.roles[header] = SLICE
+    return plans
+
+
+def _finished(plans: Sequence[Plan], mapping: TableMapping) -> tuple[list[Plan], list[str]]:
+    """Those of the sheets that hold ratings, and what is left out of them all."""
+    left_out = [each for plan in plans for each in plan.sheet.left_out]
     if not (plans := [plan for plan in plans if plan.sheet.numbers or not plan.sheet.left_out]):
-        raise UserError(
-            f"No row is left without {listed(left_out)}.", field="where", hint="Use --where."
-        )
+        message = f"No row is left without {listed(left_out)}."
+        raise UserError(message, field="where", hint="Use --where.")
     plans = [_with_values(plan, mapping) for plan in plans]
     used = _with_ratings(plans)
-    left_out += [
-        f"{plan.sheet.name}, which holds no scores"
-        for plan in plans
-        if not any(plan is each for each in used)
-    ]
-    is_one_a_file = len({plan.sheet.file for plan in used}) == len(used)
+    passed_over = (plan for plan in plans if not any(plan is each for each in used))
+    left_out += [f"{plan.sheet.name}, which holds no scores" for plan in passed_over]
+    part = FILE if len({plan.sheet.file for plan in used}) == len(used) else SHEET
     for plan in used:
-        proposal.finish(
-            plan, mapping.pattern, "" if len(used) == 1 else FILE if is_one_a_file else SHEET
-        )
+        proposal.finish(plan, mapping.pattern, part if len(used) > 1 else "")
         if plan.sheet.tool != OURS:
             spare_columns.ask_about_them(plan)
     return used, left_out
@@ -152,10 +156,10 @@ def _with_ratings(plans: Sequence[Plan]) -> list[Plan]:
     scored = {
         column_key(header)
         for plan in plans
-        for header, cells in plan.sheet.columns.items()
+        for header in plan.sheet.columns
         if (role := plan.roles.get(header, "")) in ("score", "winner", "winner_tie")
         or holds_scores(role)
-        or (not role and share_on_the_scale(cells, plan.known.scales) >= 0.5)
+        or (not role and plan.share_on_the_scale(header) >= 0.5)
     }
     used = [
         plan
@@ -168,20 +172,14 @@ def _with_ratings(plans: Sequence[Plan]) -> list[Plan]:
 
 def _with_values(plan: Plan, mapping: TableMapping) -> Plan:
     """With what the mapping says that a value stands for, wherever it may be a score."""
-    meanings = {name_key(old): new for old, new in mapping.values.items()} | dict.fromkeys(
-        map(name_key, mapping.missing), ""
-    )
-    changed = [
-        *plan.free,
-        *plan.of_scores,
-        *filter(None, map(plan.column, ("score", "winner", "strength"))),
-    ]
-    columns = {
-        header: plan.sheet.column(header).rewritten(
-            lambda text: meanings.get(name_key(text[:300]), text)
-        )
-        for header in (changed if meanings else ())
-    }
+    meanings = {name_key(old): new for old, new in mapping.values.items()}
+    meanings |= dict.fromkeys(map(name_key, mapping.missing), "")
+
+    def meant(text: str) -> str:
+        return meanings.get(name_key(text[:300]), text)
+
+    changed = [*plan.free, *plan.of_scores, *plan.columns("score", "winner", "strength")]
+    columns = {each: plan.sheet.column(each).rewritten(meant) for each in changed if meanings}
     return replace(plan, sheet=replace(plan.sheet, columns={**plan.sheet.columns, **columns}))
 
 
@@ -198,19 +196,35 @@ def _without_questions(
     return rows.apply(text_of) if questions and len(rows) else rows, left_out
 
 
+def _with_the_slice(rows: pd.DataFrame, plan: Plan, by: str) -> pd.DataFrame:
+    """The column `by` may have another role too, such as the system's."""
+    if not by or SLICE in rows:
+        return rows
+    header = plan.sheet.by_key.get(column_key(by), "")
+    role = plan.roles.get(header) or PATTERN_FIELDS.get(column_key(by))
+    if role not in rows or role == "score":
+        raise UserError(
+            f"{plan.sheet.name} has no column {by!r} to slice by. Its columns are "
+            f"{quoted(list(plan.sheet.columns), 30)}. One of scores cannot be used.",
+            field="by",
+        )
+    return sliced_by(rows, str(role))
+
+
+def sliced_by(rows: pd.DataFrame, column: str) -> pd.DataFrame:
+    """A vote is between two systems, and so in neither's slice."""
+    cells = rows[column].astype(object)
+    cells = cells.where(rows["opponent"] == "", "") if column == "system" else cells
+    return rows.assign(**{SLICE: text_of(cells)})
+
+
 def _unused(plans: Sequence[Plan]) -> Iterator[str]:
-    by_reason: dict[str, dict[str, None]] = {}
+    by_reason: dict[str, dict[str, None]] = defaultdict(dict)
     for plan in (each for each in plans if each.sheet.tool != OURS):
-        for header in plan.sheet.columns:
-            if plan.roles[header] == UNUSED or (
-                plan.roles[header] == "notes" and not plan.known.questions
-            ):
-                of_the_tool = (
-                    f"as {plan.sheet.tool} adds" if header in plan.sheet.roles else "with no role"
-                )
-                by_reason.setdefault("as you chose" if header in plan.chosen else of_the_tool, {})[
-                    header
-                ] = None
+        unread = (UNUSED,) if plan.known.questions else (UNUSED, "notes")
+        for header in (each for each in plan.sheet.columns if plan.roles[each] in unread):
+            reason = f"as {plan.sheet.tool} adds" if header in plan.sheet.roles else "with no role"
+            by_reason["as you chose" if header in plan.chosen else reason][header] = None
     for reason, headers in by_reason.items():
         yield f"the column{'s' * (len(headers) > 1)} {quoted(list(headers), 30)}, {reason}"
 

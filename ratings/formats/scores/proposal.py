@@ -9,14 +9,12 @@ from collections.abc import Mapping, Sequence
 
 from benchmark.core.tables.header import column_key
 from benchmark.core.tables.json_rows import KEY
-from benchmark.core.tables.mapping import ROW
+from benchmark.core.tables.mapping import PLACES, ROW
 from benchmark.core.tables.reading import UNDECIDED, UNUSED
 from benchmark.core.tables.sheets import Sheet
 from benchmark.core.wording import quoted
 from ratings.formats.scores import wide_tables
-from ratings.formats.scores.cells import share_on_the_scale
-from ratings.formats.scores.names import Known, names_an_id
-from ratings.formats.scores.plan import Plan
+from ratings.formats.scores.plan import Known, Plan, names_an_id
 from ratings.formats.scores.roles import OF_QUESTION, OF_VOTES, holds_scores
 from ratings.formats.scores.tools import OURS, SURVEYS
 from ratings.formats.spellings import (
@@ -24,11 +22,12 @@ from ratings.formats.spellings import (
     IN_LONG_TABLES,
     IN_RATING_TABLES,
     IN_VOTE_TABLES,
+    ONE_HOT,
+    ORDERS,
     RESPONDENTS,
     SHEET_COLUMNS,
     spellings_of,
 )
-from ratings.formats.winners import ONE_HOT, ORDERS
 
 _UNNAMED = ("", "column_1", "unnamed_0", "index")
 _PEOPLE = (*RESPONDENTS, "name", "judge", "expert")
@@ -43,6 +42,8 @@ def by_their_names(sheet: Sheet, known: Known, chosen: Mapping[str, str]) -> Pla
     for role in (role for role, count in single.items() if count > 1):
         both = [header for header in chosen if chosen[header] == role]
         plan.ask([], f"only one column can be the {role}, not {quoted(both)}.")
+    for place in (each for each in PLACES if holds_scores(chosen.get(each, ""))):
+        plan.ask([place], f"{place!r} holds no scores. It can name a rater, an item or a question.")
     if plan.roles.get(KEY) == UNDECIDED:
         names = quoted(sheet.columns[KEY].texts, 3)
         plan.ask([], f"are {names} raters or items? Give the column {KEY!r} that role.")
@@ -66,12 +67,11 @@ def finish(plan: Plan, patterns: Sequence[str], part: str) -> None:
     if not (plan.has("score") or plan.has_votes):
         wide_tables.name_the_scores(plan, patterns, part)
     elif plan.of_scores:
-        single = next(filter(None, map(plan.column, ("score", "winner", *ONE_HOT))))
-        plan.ask(
-            [single],
-            f"{single!r} cannot be the one column of scores, since {plan.of_scores[0]!r} holds "
-            "scores too. Give them the same role.",
+        single, other = plan.columns("score", "winner", *ONE_HOT)[0], plan.of_scores[0]
+        problem = (
+            f"{single!r} cannot be the one column of scores, since {other!r} holds scores too."
         )
+        plan.ask([single], f"{problem} Give them the same role.")
     if not plan.has("rater") and plan.sheet.tool in SURVEYS and not plan.column("item"):
         plan.roles.setdefault(ROW, "rater")
     elif not plan.has("rater") and part and part not in plan.roles:
@@ -88,11 +88,7 @@ def _of_a_studys_questions(plan: Plan) -> dict[str, str]:
     if {"criterion", "score"} <= found or {"system_a", "winner"} <= found:
         return roles
     keys = {header: known.questions.get(column_key(header)) for header in plan.free}
-    asked = {
-        header: OF_QUESTION + key
-        for header, key in keys.items()
-        if key and key not in ("item", "rater")
-    }
+    asked = {h: OF_QUESTION + k for h, k in keys.items() if k and k not in ("item", "rater")}
     return roles | {header: role for header, role in asked.items() if role not in found}
 
 
@@ -115,9 +111,8 @@ def _of_votes(plan: Plan) -> dict[str, str]:
     outcomes = ["winner"] if "winner" in columns else list(ONE_HOT)
     if plan.of_scores or not columns.keys() >= set(outcomes):
         return {}
-    expects_scores = (
-        not any(scale.form for scale in plan.known.scales.all) and plan.known.scales.all
-    )
+    scales = plan.known.scales.all
+    expects_scores = scales and not any(scale.form for scale in scales)
     if expects_scores and not ({"system_a", "system_b"} <= columns.keys() or plan.has_votes):
         return {}
     if "score" in columns and not any(columns[each].said for each in outcomes):
@@ -150,14 +145,14 @@ def _names_the_items(plan: Plan, first: str) -> bool:
     if key in _PEOPLE and wide_tables.is_a_series_of_items(plan, others):
         return False
     is_a_count = not cells.has_repeats and all(len(cells) > s.size + 1 for s in scales.all)
-    return is_a_count or share_on_the_scale(cells, scales) < 0.5
+    return is_a_count or plan.share_on_the_scale(first) < 0.5
 
 
 def _find_the_respondents(plan: Plan) -> None:
     """Where each item has one row, a `user_id` is rather the author of what was rated."""
     has_items_across = not (plan.has("item", "cluster") or plan.has_votes)
     found = plan.matched({"rater": _PEOPLE if has_items_across else RESPONDENTS})
-    unit = map(plan.sheet.column, filter(None, map(plan.column, ("item", "system", "criterion"))))
+    unit = map(plan.sheet.column, plan.columns("item", "system", "criterion"))
     is_long = plan.has_votes or plan.has("score") or plan.known.questions or not plan.column("item")
     if found and (is_long or len(set(zip(*unit, strict=True))) < len(plan.sheet.numbers)):
         plan.roles |= found
@@ -168,24 +163,14 @@ def _require_the_rest(plan: Plan) -> None:
     for header in plan.of_scores:
         for role in plan.names.get(header, {}).keys() - {"rater_kind", "entry"}:
             if column := plan.column(role):
+                both = f"both the column {column[:60]!r} and the header {header[:60]!r}"
                 noun = _NOUNS.get(role, role)
-                plan.ask(
-                    [column],
-                    f"both the column {column[:60]!r} and the header {header[:60]!r} name the "
-                    f"{noun}. Give one of them another role.",
-                )
+                plan.ask([column], f"{both} name the {noun}. Give one of them another role.")
     if not (plan.has("score") or plan.of_scores):
-        plan.ask(
-            [],
-            f"there is no 'score' column. Say which holds the scores, or check the scale. {found}",
-        )
+        way_on = "Say which holds the scores, or check the scale."
+        plan.ask([], f"there is no 'score' column. {way_on} {found}")
     if not plan.has("item", "cluster"):
-        plan.ask(
-            [],
-            f"there is no 'item' column. Give one that role, or give it to {ROW!r} if each row "
-            f"is an item. {found}",
-            hint="Use --role HEADER=item, or --role @row=item.",
-        )
+        wide_tables.ask_for_the_items(plan, [], found)
     judges = [each for each in plan.spare if column_key(each) in IN_JUDGE_TABLES["rater"]]
     if not plan.has("rater") and (judges or not plan.known.questions):
         plan.ask(judges, f"there is no 'rater' column. Give one that role. {found}")

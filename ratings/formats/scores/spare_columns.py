@@ -1,16 +1,16 @@
 """Asking about a column that is left out, where its cells show that it would change a figure."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from benchmark.core.tables.header import column_key
 from benchmark.core.tables.mapping import ROW
-from benchmark.core.tables.reading import UnclearTable
-from ratings.formats.scores.cells import categories_of, is_near_the_scale, share_on_the_scale
-from ratings.formats.scores.names import names_an_id
-from ratings.formats.scores.plan import USE_A_ROLE, Plan
+from benchmark.core.tables.reading import USE_A_ROLE, UnclearTable
+from ratings.formats.scores.cells import categories_of, is_near_the_scale
+from ratings.formats.scores.plan import Plan, names_an_id
 from ratings.formats.scores.roles import OF_QUESTION
 from ratings.formats.scores.tools import OURS, SURVEYS
 
@@ -21,78 +21,54 @@ _OR_UNUSED = "or leave it unused."
 
 
 def ask_about_them(plan: Plan) -> None:
-    checks = (_holds_scores, _names_the_raters, _names_the_items, _names_the_cases)
-    for check in checks:
-        for header, question in [] if plan.question else list(check(plan)):
-            plan.ask([header], question)
-    for role in ("system", "length"):
-        named = plan.column(role)
-        if named and plan.of_scores and named not in plan.chosen and _share(plan, named) == 1:
-            plan.ask(
-                [named],
-                f"does {named!r} hold scores, as it seems, or the item's {role}? Give it its role.",
-            )
+    for check in (_holds_scores, _names_the_raters, _names_the_items, _names_the_cases):
+        if not plan.question:
+            check(plan)
+    for header in plan.columns("system", "length"):
+        if plan.of_scores and header not in plan.chosen and plan.share_on_the_scale(header) == 1:
+            question = f"does {header!r} hold scores, as it seems, or the item's"
+            plan.ask([header], f"{question} {plan.roles[header]}? Give it its role.")
 
 
-def _share(plan: Plan, header: str) -> float:
-    return share_on_the_scale(plan.sheet.column(header), plan.known.scales)
-
-
-def _codes(plan: Plan, *headers: str | None) -> pd.DataFrame:
+def _codes(plan: Plan, *headers: str) -> pd.DataFrame:
     """A column of numbers for each header, in which equal cells are equal."""
-    return pd.DataFrame(
-        {at: np.asarray(plan.sheet.column(h).codes) for at, h in enumerate(filter(None, headers))}
-    )
+    return pd.DataFrame(dict(enumerate(np.asarray(plan.sheet.column(h).codes) for h in headers)))
 
 
-def _is_fixed_by(plan: Plan, header: str, owner: str | None) -> bool:
+def _is_fixed_by(plan: Plan, header: str, owner: str) -> bool:
     """Whether each item, or each rater, has one value in the column, over many repeated rows."""
     distinct = _codes(plan, owner, header).drop_duplicates()
-    return (
-        bool(owner)
-        and len(plan.sheet.numbers) - len(distinct) >= _ENOUGH_ROWS
-        and distinct[0].is_unique
-    )
+    return len(plan.sheet.numbers) - len(distinct) >= _ENOUGH_ROWS and distinct[0].is_unique
 
 
-def _holds_scores(plan: Plan) -> Iterator[tuple[str, str]]:
+def _holds_scores(plan: Plan) -> None:
     known = plan.known
     answered = {role.removeprefix(OF_QUESTION) for role in plan.roles.values()}
     answered |= {names.get("criterion", "") for names in plan.names.values()}
     is_complete = known.needs and all(keys & answered for keys in known.needs)
-    if (
-        plan.has_votes
-        or not known.scales.all
-        or is_complete
-        or (plan.has("score") and (plan.has("criterion") or "score" in plan.chosen.values()))
-    ):
+    is_long = plan.has("score") and (plan.has("criterion") or "score" in plan.chosen.values())
+    if plan.has_votes or not known.scales.all or is_complete or is_long:
         return
-    for header in (each for each in plan.spare if each not in plan.sheet.roles):
-        cells = plan.sheet.columns[header]
-        if (
-            names_an_id(header)
-            or not cells.said
-            or any(_is_fixed_by(plan, header, plan.column(r)) for r in ("item", "rater"))
-        ):
+    for header in plan.spare:
+        cells, share = plan.sheet.columns[header], plan.share_on_the_scale(header)
+        if header in plan.sheet.roles or names_an_id(header) or not cells.said:
             continue
-        if _share(plan, header) >= 0.5:
-            yield (
-                header,
-                f"{header[:80]!r} seems to hold scores too. Give it its role, {_OR_UNUSED}",
-            )
+        if any(_is_fixed_by(plan, header, each) for each in plan.columns("item", "rater")):
+            continue
+        if share >= 0.5:
+            question = f"{header[:80]!r} seems to hold scores too. Give it its role, {_OR_UNUSED}"
+            plan.ask([header], question)
         elif plan.of_scores and (
             (known.kind_of(header) in ("rater", "criterion") and len(cells.said) <= 12)
-            or _share(plan, header) >= _PARTLY_ON_THE_SCALE
+            or share >= _PARTLY_ON_THE_SCALE
             or is_near_the_scale(cells, known.scales)
             or _follows_in_words(plan, header)
         ):
-            yield (
-                header,
-                (
-                    f"does {header[:80]!r} hold scores? Cells such as {cells.said[-1][:40]!r} are "
-                    "not on the scale. "
-                    f"Say what such values stand for or that they mean missing, {_OR_UNUSED}"
-                ),
+            plan.ask(
+                [header],
+                f"does {header[:80]!r} hold scores? Cells such as {cells.said[-1][:40]!r} are not "
+                "on the scale. Say what such values stand for or that they mean missing, "
+                f"{_OR_UNUSED}",
             )
 
 
@@ -102,9 +78,7 @@ def _follows_in_words(plan: Plan, header: str) -> bool:
     if not 1 < len(words.said) <= scale.size or any(len(each) > 30 for each in words.said):
         return False
     columns = (plan.sheet.columns[each] for each in plan.of_scores[:30])
-    numbers = [
-        np.array(list(map(scale.read, c.texts)), float)[np.asarray(c.codes)] for c in columns
-    ]
+    numbers = [np.array([*map(scale.read, each.texts)], float)[each.codes] for each in columns]
     cells = pd.Series(categories_of(words))
     means = pd.DataFrame(numbers).mean()[cells.isin(words.said)].dropna()
     fitted = means.groupby(cells, observed=True).transform("mean")
@@ -112,15 +86,13 @@ def _follows_in_words(plan: Plan, header: str) -> bool:
     return has_enough and bool(fitted.corr(means) >= _FOLLOWING_IN_WORDS)
 
 
-def _names_the_raters(plan: Plan) -> Iterator[tuple[str, str]]:
+def _names_the_raters(plan: Plan) -> None:
     """Where each submission counts as a rater, one who came twice would count twice."""
     sheet, rater = plan.sheet, plan.column("rater")
     is_by_row = rater == ROW or (sheet.tool in SURVEYS and rater and "response" in rater.casefold())
     if not is_by_row or rater in plan.chosen:
         return
-    filled = pd.DataFrame(
-        {each: categories_of(sheet.columns[each]) != "" for each in plan.of_scores}
-    )
+    filled = pd.DataFrame({h: categories_of(sheet.columns[h]) != "" for h in plan.of_scores})
     for header in plan.spare:
         names = pd.Series(categories_of(sheet.columns[header]))
         names = names[names.isin(set(sheet.columns[header].said) - {"anonymous"})]
@@ -129,96 +101,75 @@ def _names_the_raters(plan: Plan) -> Iterator[tuple[str, str]]:
         is_named_so = any(word in header.casefold() for word in ("name", "mail"))
         is_apart = filled.loc[names.index].groupby(names, observed=True).sum().max(axis=None) <= 1
         if is_named_so or (is_apart and header not in sheet.roles and names.nunique() > 1):
-            yield (
-                header,
-                (
-                    f"does {header[:80]!r} name the raters? "
-                    f"{names[names.duplicated()].iloc[0][:60]!r} is in several rows. "
-                    "Give it the role 'rater', or leave it unused to count each row as a rater."
-                ),
+            plan.ask(
+                [header],
+                f"does {header[:80]!r} name the raters? "
+                f"{names[names.duplicated()].iloc[0][:60]!r} is in several rows. "
+                "Give it the role 'rater', or leave it unused to count each row as a rater.",
             )
 
 
-def _names_the_items(plan: Plan) -> Iterator[tuple[str, str]]:
+def _names_the_items(plan: Plan) -> None:
     """An id that numbers the rows would leave no item with two raters."""
     item, rater = plan.column("item"), plan.column("rater")
-    if (
-        not (item and rater)
-        or item in plan.chosen
-        or plan.sheet.column(item).has_repeats
-        or plan.known.items
+    if not (item and rater) or item in plan.chosen or plan.known.items:
+        return
+    if plan.sheet.column(item).has_repeats or column_key(item) in (
+        "item",
+        "item_id",
+        "response_id",
     ):
         return
-    if column_key(item) in ("item", "item_id", "response_id"):
-        return
-    others = [plan.column(role) for role in ("system", "criterion", "system_a", "system_b")]
-    for header in filter(None, [plan.column("cluster"), *plan.spare]):
+    others = plan.columns("system", "criterion", "system_a", "system_b")
+    for header in (*plan.columns("cluster"), *plan.spare):
         is_shared = _codes(plan, header, *others).duplicated(keep=False).mean() > 0.5
         if is_shared and not _codes(plan, header, rater, *others).duplicated().any():
-            yield (
-                item,
-                (
-                    f"does {item!r} name the items, or only number the rows? No two rows share it, "
-                    f"but raters share {header[:60]!r}. Give one of the two the role 'item'."
-                ),
+            plan.ask(
+                [item],
+                f"does {item!r} name the items, or only number the rows? No two rows share it, "
+                f"but raters share {header[:60]!r}. Give one of the two the role 'item'.",
             )
 
 
-def _names_the_cases(plan: Plan) -> Iterator[tuple[str, str]]:
+def _names_the_cases(plan: Plan) -> None:
     """Responses to one prompt that count as cases of their own make the intervals too narrow."""
     item, system = plan.column("item"), plan.column("system")
     if not (item and system) or plan.has("cluster") or plan.has_votes or plan.known.items:
         return
     for header in (each for each in plan.spare if len(plan.sheet.columns[each].said) > 1):
-        rows, is_empty = (
-            _codes(plan, item, system, header),
-            categories_of(plan.sheet.columns[header]) == "",
-        )
+        rows = _codes(plan, item, system, header)
+        is_empty = categories_of(plan.sheet.columns[header]) == ""
         rows[2] = rows[2].mask(is_empty).ffill()  # as if merged
         items = rows.drop_duplicates()
         is_one_each = not (items.duplicated(0).any() or items.duplicated([1, 2]).any())
         if is_one_each and items.duplicated(2, keep=False).mean() > 0.5:
-            yield (
-                header,
-                (
-                    f"does {header[:80]!r} name the case? The systems' items share its cells, and "
-                    "items of one case do not count as independent. Give it the role 'cluster', "
-                    f"{_OR_UNUSED}"
-                ),
+            plan.ask(
+                [header],
+                f"does {header[:80]!r} name the case? The systems' items share its cells, and "
+                "items of one case do not count as independent. Give it the role 'cluster', "
+                f"{_OR_UNUSED}",
             )
 
 
 def ask_about_texts(plans: Sequence[Plan]) -> None:
     """One id for two texts would compare the scores of different responses."""
-    by_header: dict[str, list[pd.DataFrame]] = {}
-    for plan in (
-        each
-        for each in plans
-        if each.column("item") and each.column("rater") and each.sheet.tool != OURS
-    ):
+    by_header = defaultdict(list)
+    for plan in plans:
         owners = {role: plan.column(role) for role in ("item", "rater", "system")}
-        for header in (
-            each
-            for each in plan.spare
-            if any(" " in text for text in plan.sheet.columns[each].texts)
-        ):
-            cells = {
-                role: list(plan.sheet.column(h)) if h else ""
-                for role, h in (owners | {"text": header}).items()
-            }
-            by_header.setdefault(header, []).append(pd.DataFrame(cells).drop_duplicates())
+        if not (owners["item"] and owners["rater"]) or plan.sheet.tool == OURS:
+            continue
+        for header in plan.spare:
+            if any(" " in text for text in plan.sheet.columns[header].texts):
+                columns = (owners | {"text": header}).items()
+                cells = {role: list(plan.sheet.column(h)) if h else "" for role, h in columns}
+                by_header[header].append(pd.DataFrame(cells).drop_duplicates())
     for header, parts in by_header.items():
         rows = pd.concat(parts).drop_duplicates().query("text != ''")
         raters_of_text = rows.groupby("text")["rater"].nunique()
         texts_of_item = rows.groupby(["item", "system"])["text"].nunique()
-        is_of_the_item = 2 * (raters_of_text > 1).sum() > max(
-            len(raters_of_text), len(texts_of_item)
-        )
-        is_prose = (
-            raters_of_text.index.str.count(r"[^\W\d]{2,}").to_numpy().mean() >= 2
-            if is_of_the_item
-            else False
-        )
+        if 2 * (raters_of_text > 1).sum() <= max(len(raters_of_text), len(texts_of_item)):
+            continue  # it is the raters' own
+        is_prose = raters_of_text.index.str.count(r"[^\W\d]{2,}").to_numpy().mean() >= 2
         if is_prose and texts_of_item.max() > 1:
             raise UnclearTable(
                 f"The item {texts_of_item.idxmax()[0][:60]!r} has two texts in {header[:60]!r}, so "

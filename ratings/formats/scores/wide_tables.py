@@ -14,11 +14,10 @@ from benchmark.core.tables.header import JOINED
 from benchmark.core.tables.mapping import ROW
 from benchmark.core.wording import quoted
 from ratings.formats.scores import roles
-from ratings.formats.scores.cells import share_on_the_scale
 from ratings.formats.scores.declared import no_scale
-from ratings.formats.scores.names import names_a_model
 from ratings.formats.scores.plan import Plan
 from ratings.formats.scores.tools import MTURK, QUALTRICS, SURVEYS
+from ratings.formats.spellings import names_a_model
 
 Halves = dict[str, tuple[str, str]]
 
@@ -34,9 +33,7 @@ def name_the_scores(plan: Plan, patterns: Sequence[str], part: str) -> None:
     scales = plan.known.scales
     if not (scales.all or plan.has(*roles.OF_VOTES)):
         raise no_scale()
-    found = [
-        each for each in plan.free if share_on_the_scale(plan.sheet.columns[each], scales) >= 0.5
-    ]
+    found = [each for each in plan.free if plan.share_on_the_scale(each) >= 0.5]
     given = {_FOLLOWED_AS.get(plan.roles[each], plan.roles[each]) for each in plan.of_scores}
     if patterns:
         _follow_the_patterns(plan, found, patterns)
@@ -45,15 +42,11 @@ def name_the_scores(plan: Plan, patterns: Sequence[str], part: str) -> None:
     elif len(given) > 1 and found:
         plan.ask(found, f"what do the columns {quoted(found)} hold? Give each its role.")
     elif found:
-        _give(plan, found, given.pop() if given else _role_by_the_rule(plan, found, part))
+        role = given.pop() if given else _role_by_the_rule(plan, found, part)
+        plan.roles |= dict.fromkeys(found, role)
     for role in dict.fromkeys(map(plan.roles.__getitem__, plan.of_scores)):
-        _read_the_names(
-            plan, role, [h for h in plan.of_scores if plan.roles[h] == role and h not in plan.names]
-        )
-
-
-def _give(plan: Plan, headers: Sequence[str], role: str) -> None:
-    plan.roles |= dict.fromkeys(headers, role)
+        unread = [h for h in plan.of_scores if plan.roles[h] == role and h not in plan.names]
+        _read_the_names(plan, role, unread)
 
 
 def _follow_the_patterns(plan: Plan, found: Sequence[str], patterns: Sequence[str]) -> None:
@@ -68,53 +61,48 @@ def _follow_the_patterns(plan: Plan, found: Sequence[str], patterns: Sequence[st
             plan.roles[header], plan.names[header] = roles.BY_PATTERN, names
         left = [each for each in left if each not in plan.names]
     if left:
-        plan.ask(
-            left,
-            f"{quoted(left)} hold scores, but do not fit the pattern. Change it, or give them "
-            "their roles.",
-            field="pattern",
-        )
+        problem = f"{quoted(left)} hold scores, but do not fit the pattern."
+        plan.ask(left, f"{problem} Change it, or give them their roles.", field="pattern")
 
 
 def _role_by_the_rule(plan: Plan, found: list[str], part: str) -> str:
     """Empty if it had to ask."""
-    is_a_survey = plan.sheet.tool in SURVEYS
     if plan.sheet.above and any(re.search(r" #\d+$", each) for each in found):
-        question = "titles repeat, and there is a row above them. Say which rows are the header."
-        plan.ask(
-            found, question, field="header_rows", hint="Use --header-rows 2, if the first two are."
-        )
-        return ""
+        problem = "titles repeat, and there is a row above them."
+        return _ask_for_the_header(plan, found, problem, "2, if the first two are")
     if _is_a_row_of_scores(plan, found):
-        question = (
-            "its first row seems to hold scores, and no titles. Say which rows are the header."
-        )
-        plan.ask(found, question, field="header_rows", hint="Use --header-rows 0, or 1 if it is.")
-        return ""
+        problem = "its first row seems to hold scores, and no titles."
+        return _ask_for_the_header(plan, found, problem, "0, or 1 if it is")
     if not plan.has("item", "cluster"):
         return _role_without_items(plan, found, part)
     if plan.has("rater") and plan.has("criterion"):
         return ""
-    if plan.has("rater") or is_a_survey:
+    if plan.has("rater") or plan.sheet.tool in SURVEYS:
         if grid := _best_grid(found):
             _ask_if_it_names_systems(plan, found, grid)
         return "" if plan.question else roles.QUESTION_SCORES
-    are_whole_names = all(
-        plan.known.kind_of(each) == "rater" or names_a_model(each) for each in found
-    ) and not any(
-        plan.known.kind_of(name) == "criterion"
-        for pair in _best_grid(found).values()
-        for name in pair
-    )
-    if not (plan.has("criterion") or are_whole_names) and (grid := _best_grid(found)):
+    grid, kind_of = _best_grid(found), plan.known.kind_of
+    are_raters = all(kind_of(each) == "rater" or names_a_model(each) for each in found)
+    has_questions = any(kind_of(name) == "criterion" for pair in grid.values() for name in pair)
+    if grid and not plan.has("criterion") and (has_questions or not are_raters):
         return _role_of_two_names(plan, found, grid, (roles.RATER_QUESTION, roles.QUESTION_RATER))
     if plan.known.questions and len(found) == 1:
-        plan.ask(
-            found,
-            f"{found[0][:60]!r} holds scores, but is no question of the study. Give it its role.",
-        )
+        problem = f"{found[0][:60]!r} holds scores, but is no question of the study."
+        plan.ask(found, f"{problem} Give it its role.")
         return ""
     return _role_beside_other_sheets(plan, found, part) if part else roles.RATER_SCORES
+
+
+def _ask_for_the_header(plan: Plan, found: list[str], problem: str, choices: str) -> str:
+    question = f"{problem} Say which rows are the header."
+    plan.ask(found, question, field="header_rows", hint=f"Use --header-rows {choices}.")
+    return ""
+
+
+def ask_for_the_items(plan: Plan, about: Sequence[str], more: str) -> None:
+    way_on = f"Give one that role, or give it to {ROW!r} if each row is an item."
+    hint = "Use --role HEADER=item, or --role @row=item."
+    plan.ask(about, f"there is no 'item' column. {way_on} {more}", hint=hint)
 
 
 def _is_a_row_of_scores(plan: Plan, found: list[str]) -> bool:
@@ -127,17 +115,12 @@ def _is_a_row_of_scores(plan: Plan, found: list[str]) -> bool:
 
 def _role_without_items(plan: Plan, found: list[str], part: str) -> str:
     """Headers name items only where a rater has one row, or one for each question."""
-    owners = [plan.sheet.column(h) for h in filter(None, map(plan.column, ("rater", "criterion")))]
+    owners = map(plan.sheet.column, plan.columns("rater", "criterion"))
     rows = len(plan.sheet.numbers)
     has_one_row = len(set(zip(*owners, strict=True))) == rows or (part and rows == 1)
     if not (has_one_row or plan.sheet.tool in SURVEYS or is_a_series_of_items(plan, found)):
-        plan.ask(
-            found,
-            f"there is no 'item' column. Give one that role, or give it to {ROW!r} if each row "
-            f"is an item. If each of {quoted(found, 3)} is an item, give one of them the role "
-            "'item_scores'.",
-            hint="Use --role HEADER=item, or --role @row=item.",
-        )
+        more = f"If each of {quoted(found, 3)} is an item, give one of them the role 'item_scores'."
+        ask_for_the_items(plan, found, more)
         return ""
     if _loops(plan, found):
         return roles.ITEM_QUESTION
@@ -163,11 +146,8 @@ def _role_beside_other_sheets(plan: Plan, found: list[str], part: str) -> str:
         return roles.RATER_SCORES
     if "criterion" in kinds or own == "rater":
         return roles.QUESTION_SCORES
-    plan.ask(
-        found,
-        f"are {quoted(found)} questions, which {name[:60]!r} answered, or are they raters? "
-        "Give one of them its role.",
-    )
+    question = f"are {quoted(found)} questions, which {name[:60]!r} answered, or are they raters?"
+    plan.ask(found, f"{question} Give one of them its role.")
     return ""
 
 
@@ -203,9 +183,8 @@ def _ask_for_a_pattern(plan: Plan, found: list[str], grid: Halves) -> None:
     plan.ask(
         found,
         f"{header[:80]!r} seems to hold two names, {first[:60]!r} and {second[:60]!r}. Say what "
-        "they are by a pattern such as "
-        f"{example[:80]!r}, from {{rater}}, {{judge}}, {{question}}, {{item}} and {{system}}. "
-        "If it is one name, give that field alone.",
+        f"they are by a pattern such as {example[:80]!r}, from {{rater}}, {{judge}}, {{question}}, "
+        "{item} and {system}. If it is one name, give that field alone.",
         field="pattern",
         hint="Use --pattern.",
     )
@@ -214,9 +193,8 @@ def _ask_for_a_pattern(plan: Plan, found: list[str], grid: Halves) -> None:
 def is_a_series_of_items(plan: Plan, headers: Sequence[str]) -> bool:
     """Such as Response 1 and Response 2, or u1 and u2."""
     kinds = {plan.known.kind_of(each) for each in headers}
-    return kinds == {"item"} or (
-        kinds <= {"", "system"} and len(headers) > 1 and _is_a_series(headers)
-    )
+    is_unnamed = kinds <= {"", "system"} and len(headers) > 1
+    return kinds == {"item"} or (is_unnamed and _is_a_series(headers))
 
 
 def _is_a_series(headers: Sequence[str]) -> bool:
@@ -231,9 +209,8 @@ def _read_the_names(plan: Plan, role: str, headers: Sequence[str]) -> None:
             key, _, entry = role.removeprefix(roles.OF_QUESTION).partition(".")
             plan.names[header] = {"criterion": key, "entry": entry}
         elif len(fields) == 1:
-            plan.names[header] = {
-                fields[0]: header.removeprefix("Answer." * (plan.sheet.tool == MTURK))
-            }
+            name = header.removeprefix("Answer.") if plan.sheet.tool == MTURK else header
+            plan.names[header] = {fields[0]: name}
         elif header in halves:
             plan.names[header] = dict(zip(fields, halves[header], strict=True))
         else:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from benchmark.core.errors import UserError
 from benchmark.core.wording import listed
-from ratings.formats.scores.checker import JUDGE
+from ratings.formats.spellings import JUDGE
 from ratings.stats.calibration.fit import Fit
 from ratings.stats.calibration.fitting import TooFewCasesError, fit_judge, fitted_rows
 from ratings.stats.settings import Settings, Tuned

@@ -9,7 +9,7 @@ from benchmark.core.errors import UserError
 from benchmark.core.jackknife import Floats, Indices
 from benchmark.core.scales import CHECKLIST, PREFERENCE, Scale
 from benchmark.core.wording import listed
-from ratings.formats.scores.checker import JUDGE
+from ratings.formats.spellings import JUDGE
 from ratings.stats.calibration.fit import Fit, Formula, QuestionFit, Sign, Source, Term
 from ratings.stats.calibration.parents import ParentScores, codes_of, groups_of
 from ratings.stats.calibration.regression import Lessons, learn

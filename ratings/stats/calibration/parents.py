@@ -7,8 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from benchmark.core.jackknife import Floats, Indices
-from ratings.formats.scores.checker import JUDGE
-from ratings.formats.spellings import DOES_NOT_APPLY, RIGHT, SCORED, UNANSWERED
+from ratings.formats.spellings import DOES_NOT_APPLY, JUDGE, RIGHT, SCORED, UNANSWERED
 from ratings.stats.calibration.fit import Fit, QuestionFit, Source, predict
 from ratings.stats.table.data import Mask
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from benchmark.core.errors import UserError
 from ratings.core.strata import Stratum, is_bad, strata_of
-from ratings.formats.scores.checker import JUDGE
+from ratings.formats.spellings import JUDGE
 from ratings.stats.failures.sample import Sample
 from ratings.stats.judges.reference import RULINGS, unit_name
 from ratings.stats.settings import Settings

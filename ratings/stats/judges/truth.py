@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ratings.formats.scores.checker import JUDGE
+from ratings.formats.spellings import JUDGE
 from ratings.stats.judges.reference import MAJORITY, RULINGS
 from ratings.stats.settings import Settings
 

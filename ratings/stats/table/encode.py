@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from benchmark.core.jackknife import Floats, Indices
 from benchmark.core.scales import CHECKLIST, PREFERENCE
-from ratings.formats.scores.checker import JUDGE
-from ratings.formats.spellings import RIGHT
+from ratings.formats.spellings import JUDGE, RIGHT
 from ratings.stats.resampling import Resampling
 from ratings.stats.settings import Settings
 from ratings.stats.table.data import DUEL, Items, JudgeRows, Mask, Ratings, Scores, unknown

@@ -317,6 +317,11 @@ def test_a_mapping_that_does_not_fit_is_refused(mapping, field):
     assert refusal.value.field == field
 
 
+def test_a_place_cannot_hold_scores():
+    asked = question(TWO, roles={"@row": "item_scores"})
+    assert [each.header for each in asked.reading.columns if each.role == UNDECIDED] == ["@row"]
+
+
 def test_too_many_raters_of_one_item_are_refused():
     table = pd.DataFrame({"item": 1, "rater": range(2001), "score": 2})
     with pytest.raises(UserError, match="limit is 2,000"):

@@ -179,6 +179,11 @@ def test_an_import_and_an_analysis_take_the_same_file(own_study):
     assert check_file(table.encode(), name="s.csv", scale="1-4").rows["score"].count() == 2
 
 
+def test_a_table_of_only_peoples_scores_is_refused(own_study):
+    with pytest.raises(UserError, match="no judge's scores"):
+        load(own_study, f"item,rater,rater_kind,accuracy\n{A},ann,human,3\n")
+
+
 def test_a_fault_names_its_own_file(own_study):
     tables = {"a.csv": f"item,accuracy\n{A},2\n", "b.csv": f"item,accuracy\n{A},2\nq99,1\n"}
     with pytest.raises(UserError, match=r"^b\.csv, row 3"):

@@ -8,9 +8,8 @@ import pytest
 
 from benchmark.core.errors import UserError
 from benchmark.core.rubric.answers import NOT_APPLICABLE
-from ratings.formats.scores.checker import JUDGE
 from ratings.formats.scores.declared import declare
-from ratings.formats.spellings import DOES_NOT_APPLY
+from ratings.formats.spellings import DOES_NOT_APPLY, JUDGE
 from ratings.stats.calibration.comparing import as_it_is, cross_validate
 from ratings.stats.calibration.fit import parse_fit
 from ratings.stats.calibration.fitting import TooFewCasesError, fit_judge, fitted_rows
