@@ -1,5 +1,7 @@
 """The entry point of `medley` and `manage.py`."""
 
+import atexit
+import gc
 import os
 import sys
 from difflib import get_close_matches
@@ -16,6 +18,7 @@ OTHERS_THAT_NEED_TABLES = {"changepassword", "createsuperuser", "shell"}
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "medley_site.settings"
+    _collect_less_often()
     _write_any_text()
     arguments = sys.argv[1:]
     if arguments == ["--version"]:
@@ -33,6 +36,12 @@ def main() -> None:
         near = get_close_matches(arguments[0], get_commands(), n=1)
         hint = f"Did you mean '{near[0]}'?" if near else "`medley --help` lists them."
         sys.exit(f"Error: There is no command '{arguments[0]}'. {hint}")
+
+
+def _collect_less_often() -> None:
+    """Collecting garbage while libraries load, and again on exit, adds half a second."""
+    gc.set_threshold(20_000, 2, 2)
+    atexit.register(gc.freeze)
 
 
 def _write_any_text() -> None:

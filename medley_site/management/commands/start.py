@@ -48,7 +48,6 @@ class Command(MedleyCommand):
                 self.stdout.write(listening.whereabouts(host, listener.getsockname()[1]))
                 self.stdout.flush()
                 gc.freeze()  # what is loaded by now stays, so collections need not walk it
-                gc.set_threshold(20_000, 2, 2)
                 server.run()
 
     def _add_demo(self) -> None:

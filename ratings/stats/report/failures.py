@@ -128,16 +128,15 @@ def of_judge(result: Analysis, judge: str = "") -> Verdict:
         for each in (Stat.CATCH_RATE, Stat.FALSE_ALARM_RATE)
     )
     name, counts = _name(result, found, judge), found.counts or {}
-    caught = (
-        f"Of the failures, {name} catches {spelled(catches)}."
-        if catches and catches.value is not None
-        else f"No failure is labelled yet for {name} to catch."
-    )
-    flagged = alarms and alarms.value is not None and f"Of the passes, it flags {spelled(alarms)}."
+    sentence = f"No failure is labelled yet for {name} to catch"
+    if catches and catches.value is not None:
+        sentence = f"Of the failures, {name} catches {spelled(catches)}"
+    if alarms and alarms.value is not None:
+        sentence += f", and of the passes it flags {spelled(alarms)}"
     others = [f"{v.raters[0]} ({v.verdict})" for v in verdicts if v.raters != (judge,)]
     return Verdict(
         word,
-        sentences(caught, flagged or ""),
+        f"{sentence}.",
         sentences(
             f"It must {result.settings.require or Requirement()}.",
             f"It cannot meet that, since {found.withheld}." if found.withheld else "",
