@@ -60,10 +60,10 @@ def files_of(held: Import) -> dict[str, list[NamedSource]]:
 
 
 def content_of(code: str) -> bytes:
-    content = file_parts.read(code)
-    if not ImportFile.objects.filter(code=code).exists():
-        raise UserError(GONE)
-    return zlib.decompress(content)
+    try:
+        return zlib.decompress(file_parts.read(code))
+    except zlib.error:  # some or all of its parts have been deleted
+        raise UserError(GONE) from None
 
 
 def clear_old() -> None:

@@ -252,7 +252,12 @@ def waiting_to_try_again(job: Job) -> int:
 
 
 def hand_to_the_site(job: Job) -> None:
-    Job.objects.filter(pk=job.pk).update(owner=SITE)
+    """Unless the command that owns it is still running."""
+    Job.objects.filter(pk=job.pk).exclude(owner__in=_attending()).update(owner=SITE)
+
+
+def _attending() -> set[str]:
+    return {SITE, process_name(), *Worker.alive().values_list("name", flat=True)}
 
 
 def hold(calls: QuerySet[Call]) -> None:
@@ -287,7 +292,7 @@ def progress_of(job_ids: Iterable[int]) -> dict[int, Progress]:
     calls = Call.objects.filter(job__in=list(counts))
     for job_id, status, count in calls.values_list("job", "status").annotate(Count("pk")):
         counts[job_id][status] = count
-    owners = {SITE, process_name(), *Worker.alive().values_list("name", flat=True)}
+    owners = _attending()
     deleted = Progress(Job.State.CANCELLED, 0, 0, 0, 0, "", "")
     return dict.fromkeys(counts, deleted) | {
         job.pk: _progress(job, counts[job.pk], attended=job.owner in owners)

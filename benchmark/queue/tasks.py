@@ -159,6 +159,8 @@ def cancel(tasks: TaskQuerySet) -> None:
     stoppable = tasks.unfinished().filter(is_storing=False)
     stoppable.update(is_cancelled=True)
     stoppable.filter(token="").update(due_at=None, arguments=b"", error=str(CancelledError()))
+    for code in tasks.filter(due_at=None).values_list("code", flat=True):
+        file_parts.delete(code)
 
 
 class _Pickler(pickle.Pickler):

@@ -149,7 +149,8 @@ def resume_judge(*, judge: Judge, cases: str, limits: jobs.Limits | None = None,
     return start_judge(study=judge.study, spec=spec, cases=cases, limits=limits, by=by)
 
 
-def score_new_cases(study: Study) -> None:
+@task("Preparing a judge's calls", subject="study", resumes=True)
+def score_new_cases(*, study: Study) -> None:
     """Have each judge score the pairs that were dealt since it ran, within its caps.
 
     A paused judge stays paused. The site takes over from a command that has finished.
@@ -157,10 +158,10 @@ def score_new_cases(study: Study) -> None:
     for judge in study.judges.run_here().select_related("job"):
         if raters_words.why_not_to_ask(judge):
             continue
-        had_finished = not jobs.progress(judge.own_job).open
-        _enqueue(judge, _unscored(judge))
-        if had_finished and jobs.progress(judge.own_job).state == "interrupted":
+        unscored = _unscored(judge)
+        if unscored and not jobs.progress(judge.own_job).open:
             jobs.hand_to_the_site(judge.own_job)
+        _enqueue(judge, unscored)
 
 
 def pause_judge(*, judge: Judge, by: User | None) -> None:

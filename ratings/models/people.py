@@ -1,11 +1,19 @@
 """Raters, their consent, their links and their mail."""
 
+from typing import Any
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
 from benchmark.models.tasks import OutgoingMail
 from ratings.models.study import ConsentVersion, Study, random_code
+
+
+def without_personal_data() -> dict[str, Any]:
+    """A rater's fields as erasure leaves them."""
+    texts = dict.fromkeys(("name", "email", "prolific_pid", "prolific_session_hash"), "")
+    return {**texts, "answers": [], "other_applications": [], "erased_at": timezone.now()}
 
 
 class Rater(models.Model):

@@ -11,6 +11,7 @@ from benchmark.core.rubric.model import TEXT
 from ratings.core.sheet import without_keys
 from ratings.judges import raters_words
 from ratings.models import Assignment, Mail, Rater, Rating
+from ratings.models.people import without_personal_data
 from ratings.raters import links, mail, prolific
 from ratings.raters.workloads import deal_and_tell
 from ratings.reports import forget_report
@@ -111,8 +112,8 @@ def erase(*, rater: Rater, by: Actor) -> None:
         elif rater.status == Rater.Status.ACTIVE and not rater.finished_at:
             leave(rater, Rater.Status.DROPPED)
         prolific.bar_from_returning(rater)
-        rater.name = rater.email = rater.prolific_pid = rater.prolific_session_hash = ""
-        rater.answers, rater.other_applications, rater.erased_at = [], [], timezone.now()
+        for field, value in without_personal_data().items():
+            setattr(rater, field, value)
         rater.save()
         rater.mails.all().delete()
         Assignment.with_offers.filter(rater=rater).update(draft={})

@@ -109,7 +109,7 @@ def check_phrases(study: Study, *, strike: Sequence[str] = (), keep: Sequence[st
         if not (is_listed(phrase) or any(_unlisted_uses(study, phrase, study.pairs.all()))):
             raise UserError(f"No text of this study holds '{phrase}'.")
     for phrase in keep:
-        if not is_listed(phrase):
+        if not (is_listed(phrase) or phrase_key(phrase) in map(phrase_key, strike)):
             raise UserError(f"'{phrase}' is not among the phrases that are struck or suspect.")
 
 

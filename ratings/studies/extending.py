@@ -93,7 +93,7 @@ def extend_study(
                 further_file.reveal(study, file)
             _want_the_work(study, more, chosen, new)
             _reopen(study, by)
-    running.score_new_cases(study)
+    running.score_new_cases(study=study)
     return extension
 
 

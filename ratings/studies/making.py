@@ -27,6 +27,7 @@ from ratings.models import Guidance, Study
 from ratings.models.study import random_code
 from ratings.raters.imported_ratings import IMPORTED_CAVEAT
 from ratings.safeguards.audit_log import record
+from ratings.safeguards.erasure import personal_data_erased
 from ratings.studies import freezing, giveaways, training_examples
 from ratings.studies.changing import State
 from ratings.studies.consent import add_consent, current_consent
@@ -181,6 +182,7 @@ def abandoned() -> QuerySet[Study]:
 @task("Clearing away unfinished studies", resumes=True)
 def discard_abandoned() -> None:
     discard(abandoned())
+    personal_data_erased.send(sender=Study, keep_backups=True)
 
 
 def discard(studies: QuerySet[Study]) -> None:

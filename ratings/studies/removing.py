@@ -8,6 +8,7 @@ from benchmark.models import Job
 from benchmark.queue import jobs
 from benchmark.queue.tasks import task
 from ratings.models import Guidance, Invitation, Mail, Rater, Rating, Study
+from ratings.models.people import without_personal_data
 from ratings.safeguards.audit_log import Actor, record
 from ratings.safeguards.erasure import personal_data_erased
 from ratings.safeguards.study_lock import locked
@@ -31,7 +32,8 @@ def delete_study(*, study: Study, by: Actor) -> None:
     It is gone for everyone at once. Its rows are then cleared away in short transactions.
     """
     with locked(study):
-        study.raters.update(status=Rater.Status.WITHDRAWN)  # it waits for one who is submitting
+        # This waits for a rater who is submitting.
+        study.raters.update(status=Rater.Status.WITHDRAWN, **without_personal_data())
         require_no_ratings(study)
         _stop_judges(study)
         _unlink(study, by)

@@ -1,6 +1,7 @@
 import json
 import sys
 from argparse import ArgumentParser
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,7 @@ from ratings.reports import exports, joined
 from ratings.reports.downloads import write_files
 from ratings.reports.quotes import quotes_of
 from ratings.reports.study_analysis import SLICES
+from ratings.safeguards.fixed_once_started import before_rating_starts
 from ratings.stats.report.formats import text_table
 from ratings.studies import (
     blinding_review,
@@ -188,13 +190,15 @@ class Command(MedleyCommand):
             self.stdout.write("\t".join(columns + labels))
 
     def _blinding(self, study: Study, options: dict[str, Any]) -> None:
-        blinding_review.check_phrases(study, strike=options["strike"], keep=options["keep"])
-        for phrase in options["strike"]:
-            blinding_review.strike_phrase(study=study, phrase=phrase, by=None)
-        for phrase in options["keep"]:
-            blinding_review.keep_phrase(study=study, phrase=phrase, by=None)
-        if remedy := options["giveaways"]:
-            self._note(remedy_giveaways(study=study, remedy=remedy, by=None))
+        strike, keep, remedy = (options[each] for each in ("strike", "keep", "giveaways"))
+        blinding_review.check_phrases(study, strike=strike, keep=keep)
+        with before_rating_starts(study) if strike or keep or remedy else nullcontext():
+            for phrase in strike:
+                blinding_review.strike_phrase(study=study, phrase=phrase, by=None)
+            for phrase in keep:
+                blinding_review.keep_phrase(study=study, phrase=phrase, by=None)
+            if remedy:
+                self._note(remedy_giveaways(study=study, remedy=remedy, by=None))
         for line in blinding_lines(study):
             self.stdout.write(line)
         if found := giveaways.unaccepted(study):

@@ -60,7 +60,10 @@ def advance(*, study: Study) -> list[TakenLook]:
     taken: list[TakenLook] = []
     while look := study.rounds_state and _due_look(Study.objects.get(pk=study.pk)):
         study.refresh_from_db()
-        grounds, found = _grounds(study, look), _compute(study, look)
+        grounds = _grounds(study, look)
+        if _due_look(study) != look:  # on these very grounds, which may be newer
+            continue
+        found = _compute(study, look)
         goes_on = study.rounds_state == Study.Rounds.RUNNING and not found.decisive
         offered = dealing.offer_round(study, look.number + 2) if goes_on else Counter()
         with locked(study):
@@ -69,8 +72,6 @@ def advance(*, study: Study) -> list[TakenLook]:
                 taken.append(_store(study, look, found))
                 if study.rounds_state == Study.Rounds.RUNNING:
                     _go_on_or_stop(study, offered)
-    if study.rounds_state == Study.Rounds.RUNNING and study.looks.exists():
-        running.score_new_cases(study)
     return taken
 
 
@@ -193,6 +194,8 @@ def _go_on_or_stop(study: Study, offered: Counter[int]) -> None:
     were_busy = set(progress.unfinished_raters(study))
     dealing.ask_for_rounds(study, up_to=len(course.looks) + 2, offered=offered)
     workloads.deal_and_tell(study, but=were_busy)
+    if study.judges.run_here().exists():
+        running.score_new_cases.start(study=study)
 
 
 def _stop(study: Study, state: str) -> None:

@@ -51,6 +51,8 @@ def test_large_arguments_are_kept_in_parts_until_the_task_ends(researcher, monke
     monkeypatch.setattr(file_parts, "PART_BYTES", 40)
     started, cancelled = (rename.start(user=researcher, name="abc" * 40) for _ in range(2))
     tasks.cancel(Task.objects.filter(pk=cancelled.pk))
+    assert not FilePart.objects.filter(code=cancelled.code).exists()
+    file_parts.write("of a process that died", b"x")
     FilePart.objects.update(created_at=timezone.now() - timedelta(hours=1))
     file_parts.delete_unowned()
     assert set(FilePart.objects.values_list("code", flat=True)) == {started.code}

@@ -106,9 +106,11 @@ def test_a_file_is_kept_for_its_owner_alone_and_briefly(page):
     assert not Anchoring.objects.exists()
 
 
-def test_cancelling_drops_the_file_and_few_are_kept(page):
-    page.send(file=files(one_csv=CASES)).send("cancel")
+def test_cancelling_drops_the_file_and_few_are_kept(page, django_capture_on_commit_callbacks):
+    with django_capture_on_commit_callbacks(execute=True):
+        page.send(file=files(one_csv=CASES)).send("cancel")
     assert not Import.objects.exists()
+    assert not FilePart.objects.exists()
     for _ in range(imports.MOST_HELD + 1):
         page.client.post(page.address, {"read_first": "1", "file": files(one_csv=CASES)})
     assert ImportFile.objects.count() == imports.MOST_HELD

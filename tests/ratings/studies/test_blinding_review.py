@@ -1,10 +1,16 @@
 """A researcher sees what is struck and what is suspect, and decides."""
 
-import pytest
+import io
 
+import pytest
+from django.core.management import CommandError, call_command
+
+from benchmark.core.errors import UserError
 from ratings.core.giveaway import Giveaway
 from ratings.core.tells import telling_phrases
 from ratings.models import Response, Study
+from ratings.raters import journey, recruitment
+from ratings.studies import blinding_review
 from ratings.studies.giveaway_remedies import remedy_giveaways
 from tests.support.study_fixtures import table_pool_of
 
@@ -81,3 +87,25 @@ def test_the_page_opens_no_study_whose_marks_fall_on_one_system(study, researche
     researcher_client.post(PAGE, {"action": "add", "new_phrase": "scholar"})
     researcher_client.post(PAGE, {"action": "open"})
     assert Study.objects.get().state == "open"
+
+
+def test_no_rater_begins_between_a_commands_phrases(study, monkeypatch):
+    [invited], strike = recruitment.invite(study=study, count=1), blinding_review.strike_phrase
+
+    def strike_and_begin(**arguments):
+        strike(**arguments)
+        with pytest.raises(UserError, match="changing the study"):
+            journey.begin(rater=invited.rater)
+
+    monkeypatch.setattr(blinding_review, "strike_phrase", strike_and_begin)
+    phrases = ["--strike", "friend", "--strike", "See", "--keep", "See"]
+    call_command("study", "blinding", "pilot", *phrases, stdout=io.StringIO())
+    assert "friend" not in shown("concise")[0]
+    assert "See" in shown("concise")[0]
+    journey.begin(rater=invited.rater)
+
+
+def test_a_command_with_an_unknown_phrase_changes_nothing(study):
+    with pytest.raises(CommandError, match="holds 'zebra'"):
+        call_command("study", "blinding", "pilot", "--strike", "friend", "--strike", "zebra")
+    assert "friend" in shown("concise")[0]

@@ -102,3 +102,11 @@ def test_opening_ends_the_archiving_and_a_draft_stays_a_draft(study, researcher,
     assert not making.copy_study(study=study, slug="copy", owner=researcher).archived
     assert api.patch("/api/studies/copy/", {"archived": True}).json()["state"] == "draft"
     assert not api.patch("/api/studies/pilot/", {"state": "open"}).json()["archived"]
+
+
+def test_a_deletion_that_is_cut_off_has_erased_the_raters(study, invite, monkeypatch):
+    invite(study)
+    Rater.objects.update(name="Ann", email="ann@example.org")
+    monkeypatch.setattr(making, "discard", lambda _: None)
+    removing.delete_study(study=study, by=None)
+    assert list(Rater.objects.values_list("name", "email", "invitations")) == [("", "", None)]

@@ -18,13 +18,13 @@ from ratings.models import Assignment, JudgeScore, Mail, Rating, Study
 from ratings.raters import departures, submitting, workloads
 from ratings.reports import study_report_json, study_report_text
 from ratings.studies import dealing, extending
-from ratings.studies.rounds import looking
+from ratings.studies.rounds import looking, readiness
 from ratings.studies.rounds.standing import standing_of
 from ratings.work import assignments, offers, shares
 from tests.ratings.work.test_shares import at_once
 from tests.support.rounds import CONTRARY, answers, panel, pool_with_a_judge, work
 from tests.support.study_fixtures import JUDGE
-from tests.support.tasks import send_mail
+from tests.support.tasks import send_mail, work_tasks
 
 BORDERLINE = 0.27
 
@@ -279,6 +279,34 @@ def test_a_round_whose_offers_were_discarded_is_dealt_again(in_rounds, monkeypat
     monkeypatch.setattr(dealing, "offer_round", offered_and_lost)
     looking.advance(study=study)
     assert study.assignments.exclude(rater=None).count() == study.assignments.count() == 3 * 18
+
+
+def test_no_look_is_taken_for_a_judge_that_was_removed_meanwhile(in_rounds, monkeypatch):
+    study, is_ready = in_rounds(BORDERLINE), readiness.is_ready
+
+    def ready_and_then_not(*arguments):
+        monkeypatch.undo()
+        was_ready = is_ready(*arguments)
+        JudgeScore.objects.all().delete()
+        return was_ready
+
+    for rater in panel(study):
+        work(rater, 6)
+    monkeypatch.setattr(readiness, "is_ready", ready_and_then_not)
+    assert looking.advance(study=study) == []
+
+
+def test_a_look_leaves_a_task_that_queues_the_judges_next_round(in_rounds, request):
+    study = in_rounds(BORDERLINE)
+    running.start_judge(study=study, spec=running.JudgeSpec(resolve(KEYWORD_JUDGE)))
+    looking.name_the_judge(study=study, judge=JUDGE, by=None)
+    for rater in panel(study):
+        work(rater, 6)
+    request.getfixturevalue("nobody_works")
+    looking.advance(study=study)
+    assert Call.objects.count() == 24
+    work_tasks()
+    assert Call.objects.count() == 36
 
 
 def test_cases_that_a_report_had_shown_give_no_clean_verdict(in_rounds):
