@@ -17,7 +17,6 @@ from ratings.core.design import DesignChoices
 from ratings.models import Rating, Response, Study
 from ratings.raters import departures, journey, recruitment, workloads
 from ratings.studies import dealing, making
-from ratings.studies.rounds import looking
 from tests.perf.large_data import PAIRS, QUESTIONS, responses
 
 RATERS = 5
@@ -88,11 +87,12 @@ def _in_rounds(study, folder):
         call_command("judge", "import", "copy", _scores(study, ["judge-a"], folder))
     with step("two looks, and the round that follows"):
         _rate_all(study)
-        assert len(looking.advance(study=study)) == 2
+        call_command("study", "rounds", study.slug)
     assert study.drawn_pairs.count() == PAIRS, "a look stopped the rounds"
     with step("the last look"):
         _rate_all(study)
-        assert looking.advance(study=study)
+        call_command("study", "rounds", study.slug)
+    assert study.looks.count() == 3
 
 
 def _raters_who_have_begun(study):

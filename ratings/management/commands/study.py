@@ -256,7 +256,7 @@ class Command(MedleyCommand):
             raise UserError(f"The study {study.slug} has no planned rounds.")
         if options["judge"]:
             looking.name_the_judge(study=study, judge=options["judge"], by=None)
-        looking.advance(study=study)
+        looking.advance_in_turn(study=study)
         if options["end"]:
             looking.end_the_plan(study=study, by=None)
         standing = standing_of(study)
@@ -306,7 +306,7 @@ class Command(MedleyCommand):
             self.stdout.write(chunk, ending="")
 
     def _report(self, study: Study, options: dict[str, Any]) -> None:
-        looking.advance(study=study)
+        looking.advance_in_turn(study=study)
         if folder := options["output"]:
             write_files(reports.analyse_study(study, options["by"]), folder, quotes_of(study))
         if options["json"]:

@@ -11,8 +11,10 @@ from django.utils import timezone
 
 from benchmark.core.errors import UserError
 from benchmark.core.wording import counted
+from benchmark.models import Worker
+from benchmark.queue import task_steps
 from benchmark.queue.mail import send
-from benchmark.queue.tasks import task
+from benchmark.queue.tasks import collect, has_ended, task
 from ratings.judges import listing, running
 from ratings.models import Look, Mail, Rater, Rating, Study
 from ratings.raters import mail, workloads
@@ -73,6 +75,23 @@ def advance(*, study: Study) -> list[TakenLook]:
                 if study.rounds_state == Study.Rounds.RUNNING:
                     _go_on_or_stop(study, offered)
     return taken
+
+
+def advance_in_turn(*, study: Study) -> list[TakenLook]:
+    """For a command. A site that runs does it, or the two would undo each other's dealing."""
+    if not (study.rounds_state and _site_runs() and _due_look(study)):
+        return advance(study=study)
+    started = advance.start(study=study)
+    while not has_ended(started, within=1):
+        if not _site_runs():
+            task_steps.work_here(advance.about(study).unfinished())
+    taken: list[TakenLook] = collect(started)
+    study.refresh_from_db()
+    return taken
+
+
+def _site_runs() -> bool:
+    return Worker.alive().filter(serves_site=True).exists()
 
 
 def name_the_judge(*, study: Study, judge: str, by: Actor) -> None:

@@ -2,16 +2,18 @@ import multiprocessing
 import os
 import signal
 from collections import Counter
+from unittest.mock import Mock
 
 import pytest
 from django.core import mail as outbox
 from django.core.management import call_command
 from django.db import connection
+from django.utils import timezone
 
 from benchmark.core.errors import UserError
 from benchmark.llm.providers import resolve
 from benchmark.llm.scripted import KEYWORD_JUDGE
-from benchmark.models import Call
+from benchmark.models import Call, Worker
 from benchmark.queue import jobs
 from ratings.judges import listing, running
 from ratings.models import Assignment, JudgeScore, Mail, Rating, Study
@@ -307,6 +309,16 @@ def test_a_look_leaves_a_task_that_queues_the_judges_next_round(in_rounds, reque
     assert Call.objects.count() == 24
     work_tasks()
     assert Call.objects.count() == 36
+
+
+def test_a_command_leaves_the_look_to_a_site_that_runs(in_rounds, monkeypatch):
+    study, start = in_rounds(BORDERLINE), Mock(wraps=looking.advance.start)
+    for rater in panel(study):
+        work(rater, 6)
+    monkeypatch.setattr(looking.advance, "start", start)
+    Worker.objects.create(name="site", serves_site=True, seen_at=timezone.now())
+    assert [look.number for look in looking.advance_in_turn(study=study)] == [1]
+    assert start.call_count == 1
 
 
 def test_cases_that_a_report_had_shown_give_no_clean_verdict(in_rounds):
