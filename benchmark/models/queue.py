@@ -51,6 +51,10 @@ class Worker(models.Model):
     def alive(cls) -> "models.QuerySet[Worker]":
         return cls.objects.filter(seen_at__gt=timezone.now() - lease_length())
 
+    @classmethod
+    def any_serves_the_site(cls) -> bool:
+        return cls.alive().filter(serves_site=True).exists()
+
 
 class Job(models.Model):
     """Calls that are paused, resumed and capped together. It is finished when none is open."""

@@ -10,7 +10,6 @@ from importlib import import_module
 
 from benchmark.core.memory import return_freed_memory
 
-_SLOW_TO_IMPORT = ("pandas",)
 _SMALL_MEGABYTES = 300
 
 
@@ -36,8 +35,7 @@ def prepare() -> None:
 
 
 def warm_up() -> None:
-    for name in _SLOW_TO_IMPORT:
-        import_module(name)
+    import_module("pandas")
     gc.freeze()
 
 

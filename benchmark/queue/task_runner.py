@@ -150,7 +150,7 @@ def see_that_it_runs(task: Task, **_: Any) -> None:
         task_steps.work_here(Task.objects.filter(pk=task.pk, is_heavy=True))
         return
     with _starting:
-        if task.owner_id and not _runners and not Worker.alive().filter(serves_site=True).exists():
+        if task.owner_id and not _runners and not Worker.any_serves_the_site():
             _runners.append(runner := TaskRunner(is_a_stand_in=True))
             Repeating(runner.tick, 0).start()
             atexit.register(runner.stop)

@@ -230,8 +230,10 @@ def ask_for_rounds(study: Study, *, up_to: int, offered: Counter[int] | None = N
     quotas.resume_rounds(study, cases=rounds[:up_to][-1])
     for number in range(1, min(up_to, len(rounds)) + 1):
         due = _spare_up_to(study, number)
-        stands = offered and _held_offers(study, due) == offered
-        counts = offered if offered and stands else offer_round(study, number)
+        if offered and _held_offers(study, due) == offered:
+            counts = offered
+        else:
+            counts = offer_round(study, number)
         due.update(kind=Pair.Kind.DRAWN)
         _ask_for_first_ratings(study, counts)
     is_held_back = Q(kind=Pair.Kind.SPARE) | Q(quota__waived__gt=0)

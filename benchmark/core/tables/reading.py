@@ -155,8 +155,10 @@ def shown_with(reading: Reading) -> Iterator[None]:
         error.reading = reading  # type: ignore[attr-defined]
         raise
     except UserError as error:
-        unclear = UnclearTable(str(error), field=error.field, hint=error.hint)
-        unclear = error if isinstance(error, UnclearTable) else unclear
+        if isinstance(error, UnclearTable):
+            unclear = error
+        else:
+            unclear = UnclearTable(str(error), field=error.field, hint=error.hint)
         if not unclear.reading.grids:
             grids = tuple(_asking_about(grid, unclear.columns) for grid in reading.grids)
             unclear.reading = replace(reading, grids=grids)

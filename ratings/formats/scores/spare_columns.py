@@ -50,12 +50,12 @@ def _holds_scores(plan: Plan) -> None:
     if plan.has_votes or not known.scales.all or is_complete or is_long:
         return
     for header in plan.spare:
-        cells, share = plan.sheet.columns[header], plan.share_on_the_scale(header)
+        cells = plan.sheet.columns[header]
         if header in plan.sheet.roles or names_an_id(header) or not cells.said:
             continue
         if any(_is_fixed_by(plan, header, each) for each in plan.columns("item", "rater")):
             continue
-        if share >= 0.5:
+        if (share := plan.share_on_the_scale(header)) >= 0.5:
             question = f"{header[:80]!r} seems to hold scores too. Give it its role, {_OR_UNUSED}"
             plan.ask([header], question)
         elif plan.of_scores and (
@@ -114,11 +114,8 @@ def _names_the_items(plan: Plan) -> None:
     item, rater = plan.column("item"), plan.column("rater")
     if not (item and rater) or item in plan.chosen or plan.known.items:
         return
-    if plan.sheet.column(item).has_repeats or column_key(item) in (
-        "item",
-        "item_id",
-        "response_id",
-    ):
+    is_named_so = column_key(item) in ("item", "item_id", "response_id")
+    if is_named_so or plan.sheet.column(item).has_repeats:
         return
     others = plan.columns("system", "criterion", "system_a", "system_b")
     for header in (*plan.columns("cluster"), *plan.spare):

@@ -79,19 +79,15 @@ def advance(*, study: Study) -> list[TakenLook]:
 
 def advance_in_turn(*, study: Study) -> list[TakenLook]:
     """For a command. A site that runs does it, or the two would undo each other's dealing."""
-    if not (study.rounds_state and _site_runs() and _due_look(study)):
+    if not (study.rounds_state and Worker.any_serves_the_site() and _due_look(study)):
         return advance(study=study)
     started = advance.start(study=study)
     while not has_ended(started, within=1):
-        if not _site_runs():
+        if not Worker.any_serves_the_site():
             task_steps.work_here(advance.about(study).unfinished())
     taken: list[TakenLook] = collect(started)
     study.refresh_from_db()
     return taken
-
-
-def _site_runs() -> bool:
-    return Worker.alive().filter(serves_site=True).exists()
 
 
 def name_the_judge(*, study: Study, judge: str, by: Actor) -> None:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from benchmark.core.errors import UserError
 from benchmark.core.tables.json_rows import json_values
+from benchmark.core.tables.reading import if_any
 from benchmark.core.text import decode
-from benchmark.core.wording import counted
 from ratings.formats.responses.logs import batches, harness, inspect_ai, promptfoo
 from ratings.formats.responses.logs.records import Record, Records, ToolLog
 
@@ -55,7 +55,7 @@ def find_logs(files: Sequence[FileContent]) -> tuple[dict[int, ToolLog | None], 
             raise UserError(f"{name} holds no responses. Add the {lacking} file of its run.")
     outputs = (each for each in parsed.values() if batches.is_output(each[0][1]))
     lost = batches.unanswered(inputs.values(), outputs)
-    return logs, [f"{counted(lost, 'request')} of a batch, with no answer"] * bool(lost)
+    return logs, if_any(lost, "request", " of a batch, with no answer")
 
 
 def _log(
